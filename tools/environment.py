@@ -1,0 +1,120 @@
+"""Find or fetch a Blender, and make the Python environments that the tools need."""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CACHE = Path(os.environ.get("GIMBAL_KIT_CACHE", Path.home() / ".cache" / "gimbal-kit"))
+MAC_BLENDER = "/Applications/Blender.app/Contents/MacOS/Blender"
+DEBIAN_PACKAGES = (
+    "blender,libgl1,libegl1,libgl1-mesa-dri,python3-numpy,python3-requests,python3-cattr"
+)
+
+
+@dataclass
+class Blender:
+    """The command that starts an executable, or a Python that has the bpy wheel."""
+
+    command: list[str]
+    is_wheel: bool = False
+
+    def run(self, script: str | Path, *arguments: str | Path) -> None:
+        """Run a script in the background, with the checkout importable as `gimbal_kit`."""
+        options = ["-b", "--factory-startup", "--python-exit-code", "1", "-P"]
+        start = self.command if self.is_wheel else self.command + options
+        with tempfile.TemporaryDirectory() as settings:
+            subprocess.run(
+                [*start, ROOT / "tools" / "launch.py", "--", script, *arguments],
+                env=os.environ | {"BLENDER_USER_RESOURCES": settings},
+                check=True,
+            )
+
+    def pytest(self, *arguments: str | Path) -> None:
+        # pytest is pure Python, so one copy serves whichever Python the Blender has.
+        site = CACHE / "pytest"
+        if not site.exists():
+            _call(dev_python(), "-m", "pip", "install", "-q", "--target", site, "pytest")
+        self.run(ROOT / "tools" / "pytest_in_blender.py", site, *arguments)
+
+
+def blender(which: str | None = None, *, window: bool = False) -> Blender:
+    has_wheel = not (sys.platform == "linux" and platform.machine() != "x86_64")
+    which = which or _installed_blender() or ("wheel" if has_wheel and not window else "trixie")
+    if which == "wheel":
+        return Blender(_wheel_command(), is_wheel=True)
+    return Blender(_debian_command(which) if which in ("trixie", "sid") else [which])
+
+
+def dev_python() -> Path:
+    return python_with("dev", *(ROOT / "tools" / "requirements.txt").read_text().split())
+
+
+def python_with(name: str, *requirements: str) -> Path:
+    """The interpreter of a cached virtual environment that has these packages."""
+    folder = CACHE / f"{name}-{sys.version_info.major}.{sys.version_info.minor}"
+    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
+    stamp, wanted = folder / "requirements.txt", "\n".join(requirements)
+    if not stamp.exists() or stamp.read_text() != wanted:
+        _call(sys.executable, "-m", "venv", "--clear", folder)
+        _call(python, "-m", "pip", "install", "-q", *requirements)
+        stamp.write_text(wanted)
+    return python
+
+
+def apt_install(**package_of_command: str) -> None:
+    missing = [package for name, package in package_of_command.items() if not shutil.which(name)]
+    if missing and not shutil.which("apt-get"):
+        sys.exit("Install Blender 4.2 or newer, and give its path with --blender.")
+    if missing:
+        _call_as_root("apt-get", "update", "-qq")
+        _call_as_root("apt-get", "install", "-y", "-qq", *missing)
+
+
+def _installed_blender() -> str | None:
+    path = shutil.which("blender") or shutil.which(MAC_BLENDER)
+    if path is None:
+        return None
+    output = subprocess.run([path, "--version"], capture_output=True, text=True).stdout
+    version = re.search(r"Blender (\d+)\.(\d+)", output)
+    return path if version and tuple(map(int, version.groups())) >= (4, 2) else None
+
+
+def _wheel_command() -> list[str]:
+    if sys.version_info[:2] in ((3, 11), (3, 13)):
+        return [str(python_with("wheel", "bpy"))]
+    # bpy is built for those two Pythons alone; uv finds or downloads one.
+    uv = [str(python_with("uv", "uv")), "-m", "uv"]
+    return [*uv, "run", "--no-project", "--python", "3.13", "--with", "bpy", "python"]
+
+
+def _debian_command(suite: str) -> list[str]:
+    """Debian's Blender, from a root of its own so that the host's packages stay as they are."""
+    apt_install(mmdebstrap="mmdebstrap", bwrap="bubblewrap")
+    root = CACHE / suite
+    if not root.exists():
+        print(f"Fetching Blender from Debian {suite} into {root} (1.3 GB, once)", flush=True)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        partial = tempfile.mkdtemp(prefix=f"{suite}-partial-", dir=CACHE)
+        apt_settings = subprocess.check_output(["apt-config", "dump"], text=True)
+        network = re.findall(r"^Acquire::(?:Check-|https?::Proxy).*", apt_settings, re.MULTILINE)
+        options = [f"--include={DEBIAN_PACKAGES}", *(f"--aptopt={line}" for line in network)]
+        _call_as_root("mmdebstrap", "--quiet", "--variant=apt", *options, suite, partial)
+        _call_as_root("mv", partial, root)
+    mounts = ["--ro-bind", f"{root}/usr", "/usr", "--ro-bind", f"{root}/etc", "/etc"]
+    sandbox = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", *mounts]
+    return [*sandbox, "--setenv", "PATH", "/usr/bin", "blender"]
+
+
+def _call(*command: str | Path) -> None:
+    subprocess.run(command, check=True)
+
+
+def _call_as_root(*command: str | Path) -> None:
+    _call(*(["sudo"] if os.geteuid() else []), *command)
