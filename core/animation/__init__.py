@@ -1,0 +1,1 @@
+"""Animation curves as arrays: playing them, fitting them, and judging them."""

@@ -1,0 +1,79 @@
+"""What a fit needs to know about the values that it keys: rotations in one mode, or points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..channels import channels_from_matrices, matrix_from_channels
+from ..conventions import convention
+from ..euler import FLOAT32_LOCK
+from ..inputs import Array
+from ..matrices import angle_between
+
+LONGEST_STEP = 0.8  # radians between samples, well short of the half turn that would be ambiguous
+
+
+class PointForm:
+    def follow(self, path: Array, anchor: Array | None) -> Array:
+        """Values for a sequence of samples, with no jumps."""
+        return path
+
+    def nearest(self, samples: Array, near: Array, *, exactly: bool = False) -> Array:
+        return samples
+
+    def distance(self, first: Array, second: Array) -> Array:
+        return np.linalg.norm(first - second, axis=-1)
+
+    def played(self, values: Array) -> Array:
+        return values
+
+    def is_singular(self, samples: Array) -> Array:
+        """Where the sample leaves one of the values free."""
+        return np.zeros(len(samples), bool)
+
+    def too_far(self, first: Array, second: Array) -> Array:
+        """Whether a sample between these two is needed to see which way the values go."""
+        return np.zeros(len(first), bool)
+
+
+@dataclass
+class RotationForm(PointForm):
+    mode: str
+    slack: float  # a path this near to a singularity may be taken straight through it
+
+    def follow(self, path: Array, anchor: Array | None) -> Array:
+        # At a singularity the way out decides the free value, not the anchor.
+        near = None if anchor is None or self.is_singular(path[:1])[0] else anchor
+        return channels_from_matrices(path, self.mode, near, self.slack)
+
+    def nearest(self, samples: Array, near: Array, *, exactly: bool = False) -> Array:
+        slack = FLOAT32_LOCK if exactly else self.slack
+        return channels_from_matrices(samples[None], self.mode, near, slack)[0]
+
+    def distance(self, first: Array, second: Array) -> Array:
+        return angle_between(first, second)
+
+    def played(self, values: Array) -> Array:
+        return matrix_from_channels(values, self.mode)
+
+    def is_singular(self, samples: Array) -> Array:
+        return self._clearance(samples) <= self.slack
+
+    def too_far(self, first: Array, second: Array) -> Array:
+        step = angle_between(first, second)
+        approach = step
+        if self.mode not in ("QUATERNION", "AXIS_ANGLE"):
+            # Only this row says how lock is approached; a spin at lock leaves it alone.
+            last = convention(self.mode).axes[2]
+            approach = np.linalg.norm(first[:, last] - second[:, last], axis=1)
+        clearance = np.minimum(self._clearance(first), self._clearance(second))
+        return (step > LONGEST_STEP) | (approach > np.maximum(clearance, self.slack) / 2)
+
+    def _clearance(self, samples: Array) -> Array:
+        """About how far each is from gimbal lock, or from the zero angle that has no axis."""
+        if self.mode == "QUATERNION":
+            return np.full(len(samples), np.inf)
+        if self.mode == "AXIS_ANGLE":
+            return angle_between(samples, np.eye(3))
+        _, middle, last = convention(self.mode).axes
+        return np.sqrt(samples[:, last, middle] ** 2 + samples[:, last, last] ** 2)
