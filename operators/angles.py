@@ -1,0 +1,114 @@
+"""Set, copy and paste rotations."""
+
+from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
+from bpy.types import Context, Event
+
+from ..core import RotationError
+from ..core.clipboard import text_from_values
+from ..scene.convention_settings import FORM_ITEMS, chosen_notation
+from ..scene.live_fields import reading
+from ..scene.selection import active_target, selected_targets
+from ..scene.settings import settings_of
+from ..scene.views import read_text, write_text, write_values
+from .base import ConventionAction, Result
+
+
+class GIMBAL_KIT_OT_set_angles(ConventionAction):
+    """Give the selected objects or bones these Euler angles"""
+
+    bl_idname = "gimbal_kit.set_angles"
+    bl_label = "Set Euler Angles"
+
+    angles: FloatVectorProperty(
+        name="Angles",
+        description="The three angles, in the order of the panel's fields",
+        unit="ROTATION",
+        step=100,
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        settings = settings_of(context)
+        if chosen_notation(settings, context).form == "EULER":
+            self.fill(angles=settings.angles)
+        else:
+            self.fill(preset="NONE")
+        self.take_settings(context)
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: Context) -> None:
+        layout = self.split_layout()
+        column = layout.column(align=True)
+        for index, name in enumerate(list(chosen_notation(self, context).fields)[:3]):
+            column.prop(self, "angles", index=index, text=name)
+        self.draw_convention(layout)
+
+    def run(self, context: Context) -> None:
+        notation = chosen_notation(self, context)
+        if len(notation.fields) != 3:
+            raise RotationError(f"{notation.label} has no three angles; paste its numbers instead")
+        values = abs(notation.factors) * self.angles
+        self.warn(write_values(selected_targets(context), notation, values, **self.where))
+
+
+class ClipboardAction(ConventionAction):
+    form: EnumProperty(
+        name="Form",
+        description="What to copy, and how to read four pasted numbers",
+        items=FORM_ITEMS,
+        options={"SKIP_SAVE"},
+    )
+
+    def take_settings(self, context: Context) -> None:
+        super().take_settings(context)
+        self.fill_from(settings_of(context), ["form"])
+
+
+class GIMBAL_KIT_OT_copy_angles(ClipboardAction):
+    """Copy the active object's or bone's rotation as text that the chosen application accepts"""
+
+    bl_idname = "gimbal_kit.copy_angles"
+    bl_label = "Copy Rotation as Text"
+    bl_options = set()  # nothing in the file changes
+
+    @classmethod
+    def problem(cls, context: Context) -> str | None:
+        return None if active_target(context) else "Make an object or bone active"
+
+    def run(self, context: Context) -> None:
+        target, notation = active_target(context), chosen_notation(self, context)
+        assert target is not None
+        text = read_text(target, notation, form=self.form, **self.where)
+        if self.options.is_invoke and self.form == "ANGLES":
+            shown = reading(settings_of(context), context)
+            if (shown.notation.key, shown.space.name) == (notation.key, self.space):
+                text = text_from_values(notation, shown.values)  # as typed, whole turns included
+        context.window_manager.clipboard = text
+        self.report({"INFO"}, f"Copied {' '.join(text.split())}")
+
+
+class GIMBAL_KIT_OT_paste_angles(ClipboardAction):
+    """Give the selection the angles, quaternion, axis-angle or matrix on the clipboard"""
+
+    bl_idname = "gimbal_kit.paste_angles"
+    bl_label = "Paste Rotation from Text"
+
+    text: StringProperty(
+        name="Text", description="What to read in place of the clipboard", options={"SKIP_SAVE"}
+    )
+
+    def draw(self, context: Context) -> None:
+        layout = self.split_layout()
+        layout.prop(self, "form")
+        self.draw_convention(layout)
+
+    def run(self, context: Context) -> None:
+        self.fill(text=context.window_manager.clipboard)
+        notation = chosen_notation(self, context)
+        targets = selected_targets(context)
+        read_as, notes = write_text(targets, self.text, notation, form=self.form, **self.where)
+        self.report({"INFO"}, f"Read as {read_as}")
+        self.warn(notes)
+
+
+CLASSES = (GIMBAL_KIT_OT_set_angles, GIMBAL_KIT_OT_copy_angles, GIMBAL_KIT_OT_paste_angles)

@@ -1,0 +1,116 @@
+"""What the operators have in common."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context, Event, Operator
+
+from ..core import RotationError
+from ..scene.convention_settings import SPACE_ITEMS, ConventionProperties
+from ..scene.evaluation import update
+from ..scene.live_fields import panel_space
+from ..scene.selection import active_target, has_selection, is_editing
+from ..scene.settings import settings_of
+
+Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
+NOTES_SHOWN = 10
+
+
+class Action(Operator):
+    """An operator on the selected objects or bones, that reports a RotationError as its error."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if problem := cls.problem(context):
+            cls.poll_message_set(problem)
+        return not problem
+
+    @classmethod
+    def problem(cls, context: Context) -> str | None:
+        if is_editing(context):
+            return "Leave Edit Mode first"
+        if has_selection(context):
+            return None
+        return "Select a bone" if context.mode == "POSE" else "Select an object"
+
+    def run(self, context: Context) -> None:
+        raise NotImplementedError
+
+    def take_settings(self, context: Context) -> None:
+        """From a menu or panel, start from the panel's choices. A script gets the defaults."""
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        self.take_settings(context)
+        return self.execute(context)
+
+    def execute(self, context: Context) -> Result:
+        try:
+            update()
+            self.run(context)
+        except RotationError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def fill(self, **values: Any) -> None:
+        """Set the properties that the caller left unset."""
+        for name, value in values.items():
+            if not self.properties.is_property_set(name):
+                setattr(self, name, value)
+
+    def fill_from(self, source: Any, names: Iterable[str]) -> None:
+        self.fill(**{name: getattr(source, name) for name in names})
+
+    def warn(self, notes: list[str]) -> None:
+        for note in notes[:NOTES_SHOWN]:
+            self.report({"WARNING"}, note)
+        if len(notes) > NOTES_SHOWN:
+            self.report({"WARNING"}, f"{notes[NOTES_SHOWN]} ({len(notes)} notes in all)")
+
+    def split_layout(self) -> Any:
+        assert self.layout is not None
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        return self.layout
+
+
+class ConventionAction(ConventionProperties, Action):
+    """An action that takes or gives numbers in a convention and a space."""
+
+    space: EnumProperty(
+        name="Space",
+        description="What the rotation is relative to",
+        items=SPACE_ITEMS,
+        options={"SKIP_SAVE"},
+    )
+    relative_to: StringProperty(
+        name="Relative To",
+        description="The name of the object, for the space Other Object",
+        options={"SKIP_SAVE"},
+    )
+
+    def take_settings(self, context: Context) -> None:
+        settings = settings_of(context)
+        space, reference = panel_space(settings, active_target(context))
+        self.fill_from(settings, ConventionProperties.__annotations__)
+        self.fill(space=space, relative_to=reference.name if reference else "")
+
+    @property
+    def where(self) -> dict[str, Any]:
+        reference = bpy.data.objects.get(self.relative_to) if self.space == "OBJECT" else None
+        return {"space": self.space, "relative_to": reference}
+
+    def draw_convention(self, layout: Any) -> None:
+        layout.prop(self, "preset")
+        if self.preset == "NONE":
+            for name in ("order", "intrinsic", "clockwise"):
+                layout.prop(self, name)
+        self.draw_space(layout)
+
+    def draw_space(self, layout: Any) -> None:
+        layout.prop(self, "space")
+        if self.space == "OBJECT":
+            layout.prop_search(self, "relative_to", bpy.data, "objects")

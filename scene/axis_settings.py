@@ -1,0 +1,199 @@
+"""The properties that choose a turn, shared by the panel and the operators, and their meaning."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import radians
+from typing import Any
+
+import numpy as np
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
+from bpy.types import Context
+
+from ..core import RotationError
+from ..core.axis_angle import unit_axis
+from ..core.inputs import Array
+from . import lines
+from .edit import rotate_elements, selection_centre
+from .lines import Line
+from .selection import active_target, edited_objects, is_editing, selected_targets
+from .spaces import WORLD
+from .targets import Targets
+from .writing import rotate
+
+SOURCES_WITH_AXES = ("ACTIVE", "CURSOR")
+
+
+class TurnProperties:
+    # Files store the positions of enum items, so new items go at the end.
+    source: EnumProperty(
+        name="Axis",
+        description="Where the axis comes from",
+        items=[
+            ("VECTOR", "Vector", "A direction that you type"),
+            ("KEPT", "Kept Line", "The line that was picked with Keep Line"),
+            ("EDGE", "Edge", "The active edge, towards the positive end of its nearest world axis"),
+            ("VERTICES", "Two Vertices", "From the vertex clicked first to the one clicked last"),
+            ("NORMAL", "Face Normal", "Out of the middle of the active face"),
+            ("ACTIVE", "Active", "An axis of the active object or bone"),
+            ("BETWEEN", "Between Two", "From one selected object or bone to the active one"),
+            ("CURSOR", "3D Cursor", "An axis of the 3D cursor"),
+            ("VIEW", "View", "Out of the screen"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    axis: FloatVectorProperty(
+        name="Vector",
+        description="The direction of the axis, of any length",
+        subtype="XYZ",
+        default=(0, 0, 1),
+        options={"SKIP_SAVE"},
+    )
+    space: EnumProperty(
+        name="Space",
+        description="The axes that the vector is given in",
+        items=[
+            ("WORLD", "World", "The world's axes"),
+            ("LOCAL", "Local", "Each target's own axes"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    which: EnumProperty(
+        name="Along",
+        description="Which of its axes to use",
+        items=[(name, name, f"Its {name} axis") for name in "XYZ"],
+        default="Z",
+        options={"SKIP_SAVE"},
+    )
+    angle: FloatProperty(
+        name="Angle",
+        description="How far to turn, counter-clockwise when the axis points at you",
+        subtype="ANGLE",
+        default=radians(90),
+        step=100,
+        options={"SKIP_SAVE"},
+    )
+    clockwise: BoolProperty(
+        name="Flip Direction",
+        description="Reverse the axis, so that the turn is clockwise about the original one",
+        options={"SKIP_SAVE"},
+    )
+    pivot: EnumProperty(
+        name="Pivot",
+        description="The point that the axis passes through",
+        items=[
+            ("LINE", "Automatic", "On a line from the scene; otherwise each target's own origin"),
+            ("ORIGIN", "Own Origin", "Each object's origin, or each bone's head"),
+            ("MEDIAN", "Median Point", "The middle of the selection"),
+            ("CURSOR", "3D Cursor", "The 3D cursor"),
+            ("WORLD", "World Origin", "The origin of the world"),
+            ("POINT", "Point", "A point that you type"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    point: FloatVectorProperty(
+        name="Point",
+        description="The pivot, in the world",
+        subtype="TRANSLATION",
+        options={"SKIP_SAVE"},
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """A chosen axis. `ends` are the two points that gave it, if two did."""
+
+    axis: Array
+    space: str
+    pivot: Array | None
+    ends: Array | None = None
+
+    def apply(self, context: Context, angle: float, *, key: bool = True) -> list[str]:
+        where = {"pivot": self.pivot, "space": self.space}
+        if not is_editing(context):
+            return rotate(selected_targets(context), self.axis, angle, key=key, **where)
+        rotate_elements(edited_objects(context), self.axis, angle, **where)
+        return []
+
+    def for_active(self, context: Context) -> tuple[Array, Array]:
+        """The world direction and pivot that the active target turns about."""
+        direction, pivot = self.axis, self.pivot
+        if self.space == "LOCAL" or pivot is None:
+            active = active_target(context)
+            if active is None:
+                raise RotationError("Make an object or bone active")
+            one = Targets([active])
+            direction = WORLD.rotations(one)[0] @ direction if self.space == "LOCAL" else direction
+            pivot = one.matrices()[0, :3, 3] if pivot is None else pivot
+        return direction, pivot
+
+
+def chosen_turn(chosen: Any, context: Context) -> Turn:
+    """Reads the scene as it was last evaluated, so drawing code may call this."""
+    line = _line(chosen, context)
+    scene: Any = context.scene
+    pivots: dict[str, Callable[[], Any]] = {
+        "LINE": lambda: line.point,
+        "ORIGIN": lambda: None,
+        "MEDIAN": lambda: median_point(context),
+        "CURSOR": lambda: scene.cursor.location,
+        "WORLD": lambda: (0, 0, 0),
+        "POINT": lambda: chosen.point,
+    }
+    pivot = pivots[chosen.pivot]()
+    return Turn(
+        unit_axis(line.direction) * (-1 if chosen.clockwise else 1),
+        chosen.space if chosen.source == "VECTOR" else "WORLD",
+        None if pivot is None else np.array(pivot, np.float64),
+        line.ends if chosen.pivot == "LINE" else None,
+    )
+
+
+def median_point(context: Context) -> Array:
+    if is_editing(context):
+        return selection_centre(edited_objects(context))
+    if not (selected := selected_targets(context)):
+        raise RotationError("Select something to find its median point")
+    return Targets(selected).matrices()[:, :3, 3].mean(axis=0)
+
+
+def preview_point(context: Context) -> Array:
+    """The point whose path stands for the turn."""
+    if is_editing(context):
+        return median_point(context)
+    active = active_target(context)
+    if active is None:
+        return median_point(context)
+    return Targets([active]).matrices()[0, :3, 3]
+
+
+def _line(chosen: Any, context: Context) -> Line:
+    scene: Any = context.scene
+    active = active_target(context)
+    match chosen.source:
+        case "KEPT":
+            start, end = (
+                np.array(scene.gimbal_kit.kept_start),
+                np.array(scene.gimbal_kit.kept_vector),
+            )
+            if not end.any():
+                raise RotationError("No line is kept yet: choose an axis and use Keep Line")
+            return Line(end, start, has_ends=True)
+        case "EDGE":
+            return lines.active_edge(active)
+        case "VERTICES":
+            return lines.two_vertices(active)
+        case "NORMAL":
+            return lines.face_normal(active)
+        case "ACTIVE" if context.mode == "EDIT_ARMATURE":
+            return lines.edit_bone_axis(active, chosen.which)
+        case "ACTIVE":
+            return lines.own_axis(active, chosen.which)
+        case "BETWEEN":
+            return lines.between_targets(selected_targets(context), active)
+        case "CURSOR":
+            return lines.cursor_axis(scene.cursor, chosen.which)
+        case "VIEW":
+            view = context.region_data or getattr(context.space_data, "region_3d", None)
+            return lines.view_axis(view)
+        case _:
+            return Line(np.array(chosen.axis, np.float64))

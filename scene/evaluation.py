@@ -1,0 +1,112 @@
+"""Make Blender's evaluated matrices current: now, for hidden objects, and at other frames."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..core.inputs import Array
+from .targets import Targets, bulk
+
+WATCHED_BY_EACH = 32  # naming a constraint takes time cubic in their number
+_POSE_WIDTHS = {
+    "location": 3,
+    "rotation_euler": 3,
+    "rotation_quaternion": 4,
+    "rotation_axis_angle": 4,
+    "scale": 3,
+}
+
+
+def current_scene() -> Scene:
+    assert bpy.context.scene is not None
+    return bpy.context.scene
+
+
+def update() -> None:
+    bpy.context.evaluated_depsgraph_get()
+
+
+@contextmanager
+def evaluated(*batches: Targets) -> Iterator[None]:
+    """Keep these targets evaluated, though they be hidden, excluded or in no scene."""
+    update()
+    hidden = {obj for targets in batches for obj in _hidden(targets)}
+    if not hidden:
+        yield
+        return
+    # Blender evaluates whatever a visible object depends on.
+    watchers = []
+    try:
+        for number, obj in enumerate(hidden):
+            if number % WATCHED_BY_EACH == 0:
+                watchers.append(bpy.data.objects.new("Gimbal Kit Watcher", None))
+            watchers[-1].constraints.new("COPY_LOCATION").target = obj
+        for watcher in watchers:
+            current_scene().collection.objects.link(watcher)
+        _after_relinking(batches)
+        yield
+    finally:
+        bpy.data.batch_remove(watchers)
+        _after_relinking(batches)
+
+
+def _after_relinking(batches: Iterable[Targets]) -> None:
+    for targets in batches:
+        targets.refresh()
+    update()
+
+
+def _hidden(targets: Targets) -> Iterator[Object]:
+    for group in targets.groups:
+        suspects = [group.armature] if group.armature else group.items
+        if not group.armature and group.rows is not None:
+            shown = bpy.context.evaluated_depsgraph_get().objects
+            if len(shown) == len(group.collection):
+                continue
+            absent = ~np.isin(group.session_uids, bulk(shown, "session_uid", 1, np.int32))
+            suspects = Targets(suspects).where(absent)
+        yield from (obj for obj in suspects if not obj.visible_get())
+
+
+def go_to(time: float) -> None:
+    frame = math.floor(time)
+    current_scene().frame_set(frame, subframe=time - frame)
+
+
+@contextmanager
+def frame_kept() -> Iterator[set[tuple[Any, str]]]:
+    """Come back to the current frame, and to any pose that has not been keyed yet.
+
+    Yields a set for the targets and properties that have new keys, and should show those instead.
+    """
+    scene = current_scene()
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    rigs = (obj.pose.bones for obj in scene.objects if obj.pose)
+    collections: list[Any] = [bpy.data.objects, *rigs]
+    poses = [_pose(collection) for collection in collections]
+    rekeyed: set[tuple[Any, str]] = set()
+    try:
+        yield rekeyed
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+        for collection, before in zip(collections, poses, strict=True):
+            for (name, now), old in zip(_pose(collection).items(), before.values(), strict=True):
+                changed = np.flatnonzero((now != old).any(axis=1))
+                for row, item in _items_at(collection, changed):
+                    if (item, name) not in rekeyed:
+                        setattr(item, name, old[row].tolist())
+        update()
+
+
+def _pose(collection: Any) -> dict[str, Array]:
+    return {name: bulk(collection, name, width) for name, width in _POSE_WIDTHS.items()}
+
+
+def _items_at(collection: Any, rows: Array) -> Iterable[tuple[int, Any]]:
+    items = collection.values() if len(rows) else []
+    return ((row, items[row]) for row in rows)

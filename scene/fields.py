@@ -1,0 +1,93 @@
+"""The live fields: what they show for one target, and what typing in them does.
+
+Nothing here that reads updates the scene, so panels and overlays may call it as they draw.
+"""
+
+from dataclasses import dataclass
+from math import pi
+
+import numpy as np
+
+from ..core.conventions import convention
+from ..core.euler import FLOAT32_LOCK, EulerAngles
+from ..core.inputs import Array
+from ..core.matrices import angle_between, nearest_orthogonal
+from ..core.notation import BLENDER_AXES, Notation
+from .posing import ANGLE_TOLERANCE, Goal
+from .spaces import Space
+from .targets import Target, Targets
+from .views import kinds
+from .writing import pose
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    target: Target
+    notation: Notation
+    space: Space
+    rotation: Array
+    theirs: Array  # the rotation in the notation's axes
+    values: Array
+
+
+def read_fields(target: Target, notation: Notation, space: Space, typed: Array | None) -> Reading:
+    """Many sets of numbers give one rotation. Those last typed are shown while they still do."""
+    rotation = space.rotations(Targets([target]))[0]
+    theirs = notation.converted(rotation, *kinds(target, space.name))
+    if typed is not None:
+        slack = ANGLE_TOLERANCE / 5 + FLOAT32_LOCK * abs(typed / notation.factors).max()
+        if angle_between(notation.matrices(typed), theirs) < slack:
+            return Reading(target, notation, space, rotation, theirs, typed)
+    values = notation.values(theirs, lock_tolerance=FLOAT32_LOCK)
+    values[abs(values / notation.factors) < FLOAT32_LOCK / 4] = 0
+    return Reading(target, notation, space, rotation, theirs, values)
+
+
+def write_fields(shown: Reading, values: Array) -> list[str]:
+    """Go from the numbers shown to these by way of those between, so typing 720 makes two turns."""
+    target, notation, space = shown.target, shown.notation, shown.space
+    change = notation.own(values) - notation.own(shown.values)
+    length = float(abs(change).sum()) if all(notation.angle_fields) else 0.0
+
+    def path(fractions: Array) -> Array:
+        theirs = notation.matrices(shown.values + np.outer(fractions, values - shown.values))
+        return notation.restored(theirs, *kinds(target, space.name))[:, None]
+
+    preferred, kind = None, notation.convention
+    if notation.form == "EULER" and notation.axes is BLENDER_AXES and kind.blender_order:
+        by_axis = change[np.argsort(kind.axes)]
+        preferred = kind.blender_order, -by_axis if kind.clockwise else by_axis
+    goal = Goal(path, length, relative=False, space=space, preferred=preferred)
+    return pose(Targets([target]), lambda: goal, space)
+
+
+def gimbal(shown: Reading) -> tuple[EulerAngles, Array, Array] | None:
+    """The angles shown, the world axes that they start from, and the target's place."""
+    notation, one = shown.notation, Targets([shown.target])
+    euler = notation.euler(shown.values)
+    if euler is None:
+        return None
+    outer, _ = notation.axes.change(*kinds(shown.target, shown.space.name))
+    if notation.axes.inverse:
+        # The inverse is the same turns taken about the other kind of axes, the other way round.
+        kind = euler.convention
+        euler = EulerAngles(
+            euler.angles, convention(kind.order, not kind.intrinsic, not kind.clockwise)
+        )
+    axes = shown.space.from_world(one, np.eye(3)[None])[0]
+    return euler, nearest_orthogonal(axes).T @ outer.T, one.matrices()[0, :3, 3]
+
+
+def distortions(target: Target) -> list[str]:
+    """What the target's matrix has that no rotation can express."""
+    matrix = target.id_data.matrix_world.to_3x3()  # pyright: ignore
+    if target.id_data is not target:
+        matrix = matrix @ target.matrix.to_3x3()  # pyright: ignore
+    spanned = matrix.normalized().determinant()
+    found = {"mirrored": spanned < 0, "flat": spanned == 0, "sheared": 0 < abs(spanned) < 1 - 1e-5}
+    return [name for name in found if found[name]]
+
+
+def lock_nearness(distance: float) -> float:
+    """0 as far from lock as can be, and 1 at lock."""
+    return 1 - distance / (pi / 2)

@@ -1,0 +1,107 @@
+"""Connect the panel's fields to the active target."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context, PoseBone
+
+from ..core import RotationError
+from ..core.matrices import angle_between
+from .convention_settings import chosen_notation
+from .evaluation import update
+from .fields import Reading, read_fields, write_fields
+from .posing import ANGLE_TOLERANCE
+from .selection import active_target
+from .spaces import Space
+from .targets import Target, Targets, label, owner, parent_of
+
+# Blender asks for a field's value dozens of times in one redraw.
+_latest: dict[tuple[Any, ...], Reading] = {}
+
+
+def panel_space(settings: Any, target: Target | None) -> tuple[str, Target | None]:
+    name = settings.bone_space if isinstance(target, PoseBone) else settings.object_space
+    return name, settings.reference if name == "OBJECT" else None
+
+
+def reading(settings: Any, context: Context) -> Reading:
+    """What the fields show now. Raises RotationError with the reason if they can show nothing."""
+    target = active_target(context)
+    if target is None:
+        raise RotationError("Make a bone active" if context.mode == "POSE" else "Select an object")
+    notation, (space, reference) = chosen_notation(settings, context), panel_space(settings, target)
+    meaning = f"{notation.key} {notation.lock} {space}"
+    typed = settings.typed.get(label(target))
+    numbers = typed.numbers[: len(notation.fields)] if typed and typed.meaning == meaning else None
+    key = (meaning, notation.degrees, numbers, _fingerprint(target), _fingerprint(reference))
+    if key not in _latest:
+        within = Space.checked(space, reference, Targets([target]))
+        typed_values = None if numbers is None else np.array(numbers) * notation.factors
+        forget()
+        _latest[key] = read_fields(target, notation, within, typed_values)
+    # After undo or loading a file, the target at this address is another Python object.
+    return replace(_latest[key], target=target, space=Space(space, reference))
+
+
+def note(settings: Any, shown: Reading) -> str:
+    """Why the last entry did not take, for as long as the target stays where it was left."""
+    typed = settings.typed.get(label(shown.target))
+    if not typed or not typed.note:
+        return ""
+    unmoved = angle_between(np.reshape(typed.reached, (3, 3)), shown.rotation) < ANGLE_TOLERANCE
+    return typed.note if unmoved else ""
+
+
+def get(settings: Any, size: int, in_radians: bool) -> list[float]:
+    try:
+        shown = reading(settings, bpy.context)
+    except RotationError:
+        return [0.0] * size
+    values = shown.values / abs(shown.notation.factors) if in_radians else shown.values
+    return [*values.tolist(), 0.0][:size]
+
+
+def set_(settings: Any, values: Sequence[float], in_radians: bool) -> None:
+    update()
+    forget()
+    shown = reading(settings, bpy.context)
+    notation, name = shown.notation, label(shown.target)
+    units = abs(notation.factors) if in_radians else 1
+    given = np.array(values[: len(notation.fields)])
+    # Blender hands back the untouched fields too, rounded to float32.
+    new = np.where(given == np.float32(shown.values / units), shown.values, given * units)
+    typed = settings.typed.get(name) or settings.typed.add()
+    typed.name = name
+    try:
+        typed.note = " ".join(write_fields(shown, new))
+        typed.numbers = [*(new / notation.factors), 0][:4]
+        typed.meaning = f"{notation.key} {notation.lock} {shown.space.name}"
+    except RotationError as error:  # a setter cannot report, so the panel shows it
+        typed.note = str(error)
+    forget()
+    if typed.note:
+        typed.reached = reading(settings, bpy.context).rotation.ravel()
+
+
+def forget() -> None:
+    _latest.clear()
+
+
+def _fingerprint(target: Any) -> tuple[Any, ...]:
+    """All that a reading depends on. Channels count too, as a zero scale hides them in matrices."""
+    parts = []
+    while target is not None and (len(parts) < 2 or _is_flat(target)):
+        matrix: Any = target.matrix if isinstance(target, PoseBone) else target.matrix_world
+        own: Any = (target.rotation_euler, target.rotation_quaternion, target.rotation_axis_angle)
+        numbers = [part[:] for part in (*matrix, *owner(target).matrix_world, target.scale, *own)]
+        parts.append((target.as_pointer(), target.name, target.rotation_mode, *numbers))
+        target = parent_of(target)
+    return tuple(parts)
+
+
+def _is_flat(target: Any) -> bool:
+    matrix = target.matrix if isinstance(target, PoseBone) else target.matrix_world
+    return matrix.determinant() == 0

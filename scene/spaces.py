@@ -1,0 +1,98 @@
+"""The spaces that a rotation is read and written in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import PoseBone
+
+from ..core import RotationError
+from ..core.inputs import Array, one_of
+from ..core.matrices import determinant, nearest_orthogonal, transposed
+from .hierarchy import frames, mirror_signs, parent_matrices, solid_matrices, unscaled_axes
+from .targets import Target, Targets, as_targets, is_one, label, owner
+
+OBJECT_SPACES = ("WORLD", "PARENT", "OBJECT")
+BONE_SPACES = ("ARMATURE", "REST", "REST_WORLD")
+
+
+@dataclass(frozen=True)
+class Space:
+    name: str = "WORLD"
+    reference: Target | None = None
+
+    @classmethod
+    def checked(cls, name: str, reference: Target | None, targets: Targets) -> "Space":
+        name = one_of(name, OBJECT_SPACES + BONE_SPACES, "space")
+        if reference is not None and name == "WORLD":
+            name = "OBJECT"
+        if name == "OBJECT" and not is_one(reference):
+            raise RotationError("Choose the object or bone that the angles are relative to")
+        if name != "OBJECT" and reference is not None:
+            raise RotationError(f"Space {name} cannot be relative to another object as well")
+        if name in BONE_SPACES:
+            stray = next((item for item in targets if not isinstance(item, PoseBone)), None)
+            if stray:
+                raise RotationError(f"Space {name} is for pose bones; {label(stray)} is an object")
+        return cls(name, reference)
+
+    @property
+    def references(self) -> Targets:
+        return as_targets(self.reference or [])
+
+    def from_world(self, targets: Targets, matrices: Array) -> Array:
+        """Express 3x3 world matrices, one for each target, in this space."""
+        match self.name:
+            case "OBJECT":
+                return transposed(WORLD.rotations(self.references)) @ matrices
+            case "PARENT":
+                axes = parent_matrices(targets)[:, :3, :3]
+            case "ARMATURE":
+                axes = solid_matrices(Targets([owner(bone) for bone in targets]))[:, :3, :3]
+            case "REST":
+                axes = frames(targets)
+            case _:
+                return matrices
+        return np.linalg.solve(axes, matrices)
+
+    def rest(self, targets: Targets) -> Array | None:
+        """The rotations that count as none, where they are not the space's own axes."""
+        if self.name != "REST_WORLD":
+            return None
+        armatures = solid_matrices(Targets([owner(bone) for bone in targets]))[:, :3, :3]
+        rests = np.array([bone.bone.matrix_local for bone in targets], np.float64)[:, :3, :3]
+        return unmirrored(targets, nearest_orthogonal(armatures @ rests))
+
+    def rotations(self, targets: Targets) -> Array:
+        """The rotations that are seen, as Blender last evaluated them."""
+        if not len(targets):
+            return np.empty((0, 3, 3))
+        axes = self.from_world(targets, unscaled_axes(targets))
+        seen, rest = unmirrored(targets, nearest_orthogonal(axes)), self.rest(targets)
+        return seen if rest is None else seen @ transposed(rest)
+
+
+WORLD = Space()
+
+
+def channel_maps(
+    targets: Targets, frame: Array, deltas: Array | None, start: Array
+) -> tuple[Array, Array]:
+    """Channels of `before @ turn @ after` show as `turn @ start`, within this orthogonal frame."""
+    signs = _handedness_signs(targets, frame)
+    before = transposed(frame if deltas is None else frame @ deltas)
+    return before, start if signs is None else start * signs
+
+
+def unmirrored(targets: Targets, orthogonal: Array) -> Array:
+    signs = _handedness_signs(targets, orthogonal)
+    return orthogonal if signs is None else orthogonal * signs
+
+
+def _handedness_signs(targets: Targets, orthogonal: Array) -> Array | None:
+    """Column signs that make rotations of these matrices, or None if they all are."""
+    mirrored = determinant(orthogonal) < 0
+    if not mirrored.any():
+        return None
+    signs = np.ones((len(targets), 1, 3))
+    signs[mirrored, 0] = mirror_signs(targets.where(mirrored))
+    return signs

@@ -1,0 +1,72 @@
+"""Export the rotations of targets over a range of frames as a CSV table."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import bpy
+from bpy.types import PoseBone
+
+from ..core import RotationError
+from ..core.euler import FLOAT32_LOCK
+from ..core.inputs import ArrayLike
+from ..core.notation import Notation
+from ..core.tables import MAX_ROWS
+from ..core.tables.writing import table_lines
+from .evaluation import current_scene
+from .reading import checked_frames, sample_matrices
+from .spaces import Space
+from .targets import OneOrMany, Target, Targets, as_targets, owner
+from .views import as_notation, kinds
+
+
+def export_table(
+    targets: OneOrMany,
+    path: str | os.PathLike[str],
+    convention: str | Notation = "XYZ",
+    *,
+    frames: ArrayLike | None = None,
+    form: str = "ANGLES",
+    space: str = "WORLD",
+    relative_to: Target | None = None,
+) -> int:
+    """Write a row for each target and frame (the scene's by default). Returns how many."""
+    chosen, notation = Targets(list(dict.fromkeys(as_targets(targets)))), as_notation(convention)
+    if not len(chosen):
+        raise RotationError("There are no objects or bones to export")
+    if (notation := notation.in_form(form)).form in ("AXIS_ANGLE", "MATRIX"):
+        raise RotationError("A table holds ANGLES or a QUATERNION")
+    scene, within = current_scene(), Space.checked(space, relative_to, chosen)
+    times = range(scene.frame_start, scene.frame_end + 1) if frames is None else frames
+    times = checked_frames(times, len(chosen))
+    if len(times) * len(chosen) > MAX_ROWS:
+        raise RotationError(f"The table would have more rows than the limit of {MAX_ROWS:,}")
+    names = [(owner(t).name, t.name if isinstance(t, PoseBone) else "") for t in chosen]
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        rotations = sample_matrices(chosen, times, space=within.name, relative_to=within.reference)
+        theirs = notation.converted(rotations, *kinds(chosen, within.name))
+        values = notation.values(theirs, continuous=True, lock_tolerance=FLOAT32_LOCK)
+        file.writelines(table_lines(times, names, values, notation, within.name))
+    return len(times) * len(chosen)
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """Blender's // stands for the folder of the .blend file."""
+    return Path(bpy.path.abspath(os.fspath(path))).resolve()
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A file to write beside `path`, which takes its place only once it is complete."""
+    final = absolute(path)
+    draft = final.with_name(f".{final.name[:100]}.{uuid4().hex[:8]}")
+    try:
+        try:
+            yield draft
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise RotationError(f"Cannot write {final}: {error.strerror}") from None

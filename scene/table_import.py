@@ -1,0 +1,248 @@
+"""Key targets from a CSV table of rotations."""
+
+import os
+from dataclasses import dataclass
+from math import pi
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import PoseBone
+
+from ..core import RotationError
+from ..core.animation.flips import without_flips
+from ..core.animation.timeline import LINEAR, ragged
+from ..core.channels import channels_from_matrices
+from ..core.inputs import Array, finite
+from ..core.matrices import angle_between, transposed
+from ..core.notation import Notation
+from ..core.tables import MAX_BYTES, MAX_ROWS
+from ..core.tables.reading import Series, Table, read_table
+from .ancestry import nearest_above
+from .animation.baking import KeyWriter, at_frames, key_until_right, rotation_maps
+from .animation.changes import Changes
+from .channels import rotation_property
+from .editable import require_posable
+from .evaluation import current_scene, evaluated, frame_kept
+from .obstacles import held_back_note
+from .reading import checked_frames, sample_matrices
+from .spaces import Space
+from .table_export import absolute
+from .targets import OneOrMany, Target, Targets, as_targets, label, owner
+from .views import as_notation, kinds
+
+TOLERANCE = 1.2e-5  # radians: inside the thousandth of a degree that a round trip keeps
+
+
+@dataclass
+class ImportReport:
+    targets: list[Target]
+    rows: int
+    read_as: str
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return f"Keyed {len(self.targets)} target(s) from {self.rows:,} rows of {self.read_as}"
+
+
+def import_table(
+    targets: OneOrMany | None,
+    path: str | os.PathLike[str],
+    convention: str | Notation = "XYZ",
+    *,
+    unit: str = "AUTO",
+    space: str = "WORLD",
+    relative_to: Target | None = None,
+    frame_start: float | None = None,
+    replace: bool = False,
+) -> ImportReport:
+    """Key the targets that the rows name: among `targets`, or with None in the whole file.
+
+    What the table states of its convention, unit and space wins over the arguments. Times in
+    seconds begin at `frame_start`, which is the scene's by default.
+    """
+    table = read_table(_text(path), as_notation(convention), unit)
+    matches, notes = _match(table.series, None if targets is None else list(as_targets(targets)))
+    chosen = Targets(list(matches))
+    stated = (table.space or space).upper()
+    within = Space.checked(
+        stated, relative_to if stated == "OBJECT" or not table.space else None, chosen
+    )
+    require_posable(chosen)
+    frames, rotations = [], []
+    for target, series in matches.items():
+        times, values = _with_spins(
+            table.notation, _frames(table, series, frame_start), series.values
+        )
+        frames.append(times)
+        rotations.append(
+            table.notation.restored(table.notation.matrices(values), *kinds(target, within.name))
+        )
+    with evaluated(chosen, within.references), Changes() as changes, frame_kept() as rekeyed:
+        job = _Import(chosen, within, frames, rotations, KeyWriter(changes, replace, rekeyed))
+        key_until_right(chosen, job.key, job.missed)
+    notes += [held_back_note(t, moving=False) for t in chosen.where(job.errors > 10 * TOLERANCE)]
+    rows = sum(len(series.clock) for series in matches.values())
+    return ImportReport(
+        chosen.items, rows, f"{table.notation.description}, in space {within.name}", notes
+    )
+
+
+def _text(path: str | os.PathLike[str]) -> str:
+    import charset_normalizer  # ships with Blender, and is slow to import
+
+    file = absolute(path)
+    try:
+        if file.exists() and not file.is_file():
+            raise RotationError(f"{file} is not a file")
+        if file.stat().st_size > MAX_BYTES:
+            raise RotationError(f"{file.name} is larger than the limit of {MAX_BYTES >> 20} MB")
+        data = file.read_bytes()
+    except OSError as error:
+        raise RotationError(f"Cannot read {file}: {error.strerror}") from None
+    text = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=2
+    ).best()
+    if text is None:
+        raise RotationError(f"{file.name} is not text. Save it as CSV")
+    return str(text)
+
+
+def _match(
+    series: list[Series], targets: list[Any] | None
+) -> tuple[dict[Target, Series], list[str]]:
+    """By name, in any letter case. One series and one target need no names in common."""
+    if targets is not None and len(series) == 1:
+        (only,) = series
+        is_for_a_bone = only.bone and not all(isinstance(t, PoseBone) for t in targets)
+        if targets and not is_for_a_bone and (len(targets) == 1 or not only.object + only.bone):
+            return dict.fromkeys(targets, only), []
+    pool: list[Any] = list(bpy.data.objects) if targets is None else targets
+    pool = pool + [b for obj in pool if getattr(obj, "pose", None) for b in obj.pose.bones]
+    rigs = {owner(target) for target in pool if isinstance(target, PoseBone)}
+    one_rig = len(rigs) == 1 and len({each.object for each in series if each.bone}) <= 1
+    known: dict[tuple[str, str], Target] = {}
+    for spelled in (lambda name: name.strip().casefold(), str):  # the exact name wins
+        for target in pool:
+            bone = spelled(target.name) if isinstance(target, PoseBone) else ""
+            known[spelled(owner(target).name), bone] = target
+            if bone and one_rig:
+                known["", bone] = target
+
+    matches, missing = {}, []
+    for each in series:
+        names = [(each.object, each.bone), ("", each.bone or each.object)]
+        names += [(obj.strip().casefold(), bone.strip().casefold()) for obj, bone in names]
+        target = next((known[name] for name in names if name in known), None)
+        if target and target in matches:
+            raise RotationError(f"The table has rows for {label(target)} under two spellings")
+        if target:
+            matches[target] = each
+        else:
+            missing.append(f'"{each.bone or each.object}"')
+    listed = ", ".join(missing[:5]) + ", ..." * (len(missing) > 5)
+    if not matches:
+        advice = f"the table is for {listed}" if listed != '""' else "the table names none"
+        raise RotationError(f"Select the objects or bones to key: {advice}")
+    return matches, [f"No target was found for the rows of {listed}"] * bool(missing)
+
+
+def _frames(table: Table, series: Series, frame_start: float | None) -> Array:
+    frames, scene = series.clock, current_scene()
+    if table.in_seconds:
+        start = finite(scene.frame_start if frame_start is None else frame_start, "start frame")
+        frames = start + frames * scene.render.fps / scene.render.fps_base
+        # Times such as 0.0417 are rounded, and stand for whole frames if they all do.
+        if abs(frames - frames.round()).max() < 0.02 and np.diff(frames.round()).all():
+            frames = frames.round()
+    frames = checked_frames(frames, 1).astype(np.float32).astype(np.float64)
+    if len(close := np.flatnonzero(np.diff(frames) < 2e-4)):
+        raise RotationError(
+            f"Near frame {frames[close[0]]:g} the rows are too close for separate keys"
+        )
+    return frames
+
+
+def _with_spins(notation: Notation, frames: Array, values: Array) -> tuple[Array, Array]:
+    """Add rows between sparse angles, so that 0 to 720 makes its two turns in any rotation mode."""
+    euler = notation.euler(values)
+    if euler is None or len(frames) < 2:
+        return frames, values
+    signs, offsets = without_flips(frames, euler)
+    angles = euler.angles * signs + offsets
+    counts = np.ceil(abs(np.diff(angles, axis=0)).max(axis=1) / (pi / 2) - 1e-6)
+    counts = np.where(np.diff(frames) > 1.001, counts.clip(1, np.diff(frames) * 8), 1).astype(int)
+    if (counts == 1).all():
+        return frames, values
+    if counts.sum() > MAX_ROWS:
+        raise RotationError(
+            f"Keying every turn would take more than the limit of {MAX_ROWS:,} keys"
+        )
+    row, step = ragged(np.append(counts, 1))
+    times = np.interp(row + step / np.append(counts, 1)[row], np.arange(len(frames)), frames)
+    times = times.astype(np.float32).astype(np.float64)
+    return times, notation.shown(np.column_stack([np.interp(times, frames, a) for a in angles.T]))
+
+
+class _Import:
+    def __init__(
+        self,
+        targets: Targets,
+        space: Space,
+        frames: list[Array],
+        rotations: list[Array],
+        writer: KeyWriter,
+    ) -> None:
+        self.targets, self.space, self.writer = targets, space, writer
+        self.frames, self.rotations = frames, rotations
+        self.errors = np.zeros(len(targets))
+        self.starts = [np.array(getattr(t, rotation_property(t.rotation_mode))[:]) for t in targets]
+
+    def key(self, mask: Array, follow_parents: bool) -> None:
+        rows = np.flatnonzero(mask)
+        maps = self._followed_maps(rows) if follow_parents else self._expected_maps()
+        for row, (before, after) in zip(rows, maps, strict=True):
+            target, frames = self.targets.items[row], self.frames[row]
+            path, mode = before @ self.rotations[row] @ after, target.rotation_mode
+            values = channels_from_matrices(path, mode, self.starts[row])
+            linear = np.full((len(frames), 1), LINEAR, np.uint8)
+            channels = [
+                {"co": np.column_stack([frames, v]), "interpolation": linear} for v in values.T
+            ]
+            self.writer.write(target, rotation_property(mode), channels)
+
+    def missed(self, mask: Array) -> Array:
+        rows = np.flatnonzero(mask)
+        # Targets with rows at the same times, as is usual, share one pass through the frames.
+        alike: dict[bytes, list[int]] = {}
+        for row in rows:
+            alike.setdefault(self.frames[row].tobytes(), []).append(int(row))
+        for same in alike.values():
+            where = {"space": self.space.name, "relative_to": self.space.reference}
+            played = sample_matrices(
+                [self.targets.items[r] for r in same], self.frames[same[0]], **where
+            )
+            wanted = np.stack([self.rotations[row] for row in same], axis=1)
+            self.errors[same] = angle_between(played, wanted).max(axis=0)
+        return self.errors > TOLERANCE
+
+    def _expected_maps(self) -> list[tuple[Array, Array]]:
+        """Parents stand still, except those in the table, which carry their children rigidly."""
+        maps = [(before, after) for before, after in rotation_maps(self.targets, self.space)]
+        if self.space.name in ("PARENT", "REST"):
+            return maps
+        seen = self.space.rotations(self.targets)
+        for row, above in enumerate(nearest_above(self.targets)):
+            if above >= 0 and np.array_equal(self.frames[row], self.frames[above]):
+                maps[row] = (
+                    maps[row][0] @ seen[above] @ transposed(self.rotations[above]),
+                    maps[row][1],
+                )
+        return maps
+
+    def _followed_maps(self, rows: Array) -> list[tuple[Array, Array]]:
+        chosen = Targets([self.targets.items[row] for row in rows])
+        counts = np.array([len(self.frames[row]) for row in rows])
+        times = np.concatenate([self.frames[row] for row in rows])
+        maps = at_frames(lambda: rotation_maps(chosen, self.space), times, ragged(counts)[0])
+        return [(part[:, 0], part[:, 1]) for part in np.split(maps, np.cumsum(counts)[:-1])]

@@ -1,0 +1,108 @@
+"""Targets' rotations as the numbers of a notation: presets, the clipboard and the panel."""
+
+from typing import Any
+
+from bpy.types import PoseBone
+
+from ..core import RotationError
+from ..core.clipboard import text_from_values, values_from_text
+from ..core.euler import FLOAT32_LOCK
+from ..core.inputs import Array
+from ..core.notation import Notation
+from ..core.presets import by_name, notation_named
+from .reading import read_matrix
+from .targets import OneOrMany, Target, as_targets, is_one, parent_of
+from .writing import write_matrix
+
+
+def kind_of(target: Target) -> str:
+    if isinstance(target, PoseBone):
+        return "BONE"
+    return "CAMERA" if target.type in ("CAMERA", "LIGHT") else "OBJECT"
+
+
+def kinds(target: OneOrMany, space: str) -> tuple[Any, Any]:
+    """The kind of each target, and that of what it is measured from (None is the world)."""
+
+    def outer(target: Target) -> str | None:
+        parent = parent_of(target)
+        in_space = {"PARENT": parent and kind_of(parent), "REST": "BONE", "ARMATURE": "OBJECT"}
+        return in_space.get(str(space).upper())
+
+    targets = as_targets(target)
+    # A turn away from rest is from world axes to world axes.
+    inner = ["WORLD" if str(space).upper() == "REST_WORLD" else kind_of(t) for t in targets]
+    outers = [outer(t) for t in targets]
+    return (inner[0], outers[0]) if is_one(target) else (inner, outers)
+
+
+def read_values(
+    target: OneOrMany, notation: Notation, space: str, relative_to: Target | None
+) -> Array:
+    target = target if is_one(target) else as_targets(target)
+    rotations = read_matrix(target, space=space, relative_to=relative_to)
+    theirs = notation.converted(rotations, *kinds(target, space))
+    return notation.values(theirs, lock_tolerance=FLOAT32_LOCK)
+
+
+def write_values(
+    target: OneOrMany, notation: Notation, values: Any, space: str, relative_to: Target | None
+) -> list[str]:
+    targets, theirs = as_targets(target), notation.matrices(notation.ordered(values))
+    if theirs.shape[:-2] not in ((), (len(targets),)):
+        raise RotationError(f"Got {theirs.size // 9} rotations for {len(targets)} target(s)")
+    rotations = notation.restored(theirs, *kinds(targets, space))
+    return write_matrix(targets, rotations, space=space, relative_to=relative_to)
+
+
+def read_as(
+    target: OneOrMany, preset: str, *, space: str = "WORLD", relative_to: Target | None = None
+) -> dict[str, Any]:
+    """The rotation in another application's fields, order and units."""
+    notation = notation_named(preset)
+    return by_name(notation, read_values(target, notation, space, relative_to))
+
+
+def write_as(
+    target: OneOrMany,
+    preset: str,
+    values: Any,
+    *,
+    space: str = "WORLD",
+    relative_to: Target | None = None,
+) -> list[str]:
+    """Give targets another application's rotation, by field name or in its field order."""
+    return write_values(target, notation_named(preset), values, space, relative_to)
+
+
+def as_notation(convention: str | Notation) -> Notation:
+    return convention if isinstance(convention, Notation) else notation_named(convention)
+
+
+def read_text(
+    target: Target,
+    convention: str | Notation = "XYZ",
+    *,
+    form: str = "ANGLES",
+    space: str = "WORLD",
+    relative_to: Target | None = None,
+) -> str:
+    """The rotation as text that the convention's application accepts."""
+    if not is_one(target):
+        raise RotationError("Text holds the rotation of one object or pose bone")
+    notation = as_notation(convention).in_form(form)
+    return text_from_values(notation, read_values(target, notation, space, relative_to))
+
+
+def write_text(
+    target: OneOrMany,
+    text: str,
+    convention: str | Notation = "XYZ",
+    *,
+    form: str = "ANGLES",
+    space: str = "WORLD",
+    relative_to: Target | None = None,
+) -> tuple[str, list[str]]:
+    """Give targets the rotation in pasted text. Returns how the text was read, and the notes."""
+    pasted = values_from_text(text, as_notation(convention), form)
+    return str(pasted), write_values(target, pasted.notation, pasted.values, space, relative_to)

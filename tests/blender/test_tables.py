@@ -1,0 +1,146 @@
+import csv
+
+import bpy
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scenes import (
+    MODES,
+    add,
+    add_rig,
+    constrain,
+    curves,
+    degrees_apart,
+    euler,
+    key,
+    play,
+    polar,
+    random_walk,
+    state,
+)
+
+from gimbal_kit import api, core
+
+SWING = {1: (10, 20, 30), 13: (80, -120, 320), 25: (-40, 70, 500)}
+FRAMES = range(1, 26)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "table.csv"
+
+
+def assert_round_trip(targets, path, *arguments, **options):
+    before = polar(play(targets, FRAMES))
+    api.export_table(targets, path, *arguments, frames=FRAMES, **options)
+    for target in targets:
+        target.id_data.animation_data_clear()
+    report = api.import_table(None, path, relative_to=options.get("relative_to"))
+    assert (report.notes, report.rows) == ([], 25 * len(targets))
+    assert degrees_apart(polar(play(targets, FRAMES)), before) < 0.001
+
+
+@pytest.mark.parametrize("convention", [*core.PRESETS, "ZXY", "YZY moving clockwise"])
+@pytest.mark.parametrize("form", ["ANGLES", "QUATERNION"])
+def test_a_round_trip_in_every_convention(path, convention, form):
+    camera = add("=Camera", data=bpy.data.cameras.new("Camera"), mode="QUATERNION")
+    assert_round_trip([key(add("-Thing"), SWING), key(camera, SWING)], path, convention, form=form)
+
+
+@pytest.mark.parametrize("space", ["WORLD", "PARENT", "OBJECT", "ARMATURE", "REST", "REST_WORLD"])
+@pytest.mark.parametrize("awkward", [False, True])
+def test_a_round_trip_of_a_rig_in_every_space(path, space, awkward):
+    rig = random_walk(add_rig(4, degrees=(90, 0, 20)), "QUATERNION", frames=24)
+    if awkward:
+        rig.pose.bones[0].scale, rig.data.bones[2].use_inherit_rotation = (1, 2, 1), False
+    reference = key(add("Reference"), SWING) if space == "OBJECT" else None
+    assert_round_trip(list(rig.pose.bones), path, "UNITY", space=space, relative_to=reference)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_under_a_moving_parent(path, mode):
+    child = add(mode=mode, parent=key(add("Parent"), SWING), delta_rotation_euler=(1, 0, 0))
+    assert_round_trip([key(child, {1: (0, 0, 0), 25: (50, 60, 70)})], path)
+
+
+def test_a_cameras_yaw_does_not_flip_in_unreal(path):
+    camera = key(
+        add(data=bpy.data.cameras.new("Camera")), {1: (80, 0, 0), 25: (80, 0, 720)}, "LINEAR"
+    )
+    api.export_table(camera, path, "UNREAL", frames=FRAMES)
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    assert_allclose(
+        [float(row["yaw (deg)"]) for row in rows], np.linspace(-90, -810, 25), atol=1e-3
+    )
+    assert_allclose([float(row["pitch (deg)"]) for row in rows], -10, atol=1e-3)
+
+
+def test_export_visits_each_frame_once(path):
+    rig, visits = random_walk(add_rig(5), "XYZ", frames=24), []
+    bpy.app.handlers.frame_change_post.append(lambda scene, _: visits.append(scene.frame_current))
+    api.export_table(rig.pose.bones, path, frames=FRAMES)
+    bpy.app.handlers.frame_change_post.pop()
+    assert visits == [*FRAMES, 1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_text_as_windows_saves_it(path, encoding):
+    obj, _ = add("Tür"), add("Other")
+    text = "Prüfung\r\n\r\nName;Time (s);Z (°);X (°);Y (°)\r\nTÜR;0;30;10,5;20\r\nTÜR;0,5;0;0;0\r\n"
+    path.write_bytes(text.encode(encoding))
+    assert api.import_table(None, path).targets == [obj]
+    assert [point.co.x for point in curves(obj)[0].keyframe_points] == [1, 13]
+    assert degrees_apart(polar(play([obj], [1])), euler(10.5, 20, 30)) < 1e-4
+
+
+@pytest.mark.parametrize("mode", ["XYZ", "QUATERNION"])
+def test_sparse_rows_keep_their_spins_and_wraps_go(path, mode):
+    spin, wrap = add("spin", mode=mode), add("wrap", mode=mode)
+    path.write_text(
+        "frame,name,x,y,z\n1,spin,0,0,0\n25,spin,0,0,720\n1,wrap,0,0,170\n7,wrap,0,0,-170\n"
+    )
+    api.import_table([spin, wrap], path)
+    assert (
+        degrees_apart(polar(play([spin, wrap], [4]))[0], [euler(0, 0, 90), euler(0, 0, 180)])
+        < 0.001
+    )
+
+
+def test_a_refusal_changes_nothing(path):
+    fresh, keyed = add("fresh"), key(add("keyed"), SWING)
+    before = state()
+    for rows, cause in [
+        ("1,fresh,10,20,30\n2,fresh,10,x,30\n", "Row 3, column 4"),
+        ("1,fresh,10,20,30\n13,keyed,10,20,30\n", "Replace Keys"),
+        ("1,nobody,10,20,30\n", '"nobody"'),
+        ("1e9,fresh,10,20,30\n", "no frames beyond"),
+    ]:
+        path.write_text("frame,object,x,y,z\n" + rows)
+        with pytest.raises(api.RotationError, match=cause):
+            api.import_table([fresh, keyed], path)
+        assert state() == before
+    with pytest.raises(api.RotationError, match="Cannot read"):
+        api.import_table(fresh, path.with_name("absent.csv"))
+
+
+def test_an_oversized_file_is_refused_unread(path):
+    with path.open("wb") as file:
+        file.truncate(2**30)
+    with pytest.raises(api.RotationError, match="limit of 512 MB"):
+        api.import_table(add(), path)
+
+
+def test_a_constraint_that_holds_is_named(path):
+    obj = add()
+    constrain(obj, "LIMIT_ROTATION", use_limit_x=True)
+    path.write_text("frame,x,y,z\n1,50,20,30\n")
+    assert "Limit Rotation" in api.import_table(obj, path).notes[0]
+
+
+def test_a_failed_export_leaves_the_old_file_whole(path):
+    path.write_text("precious")
+    with pytest.raises(api.RotationError, match="NaN"):
+        api.export_table(add(degrees=(np.nan, 0, 0)), path)
+    with pytest.raises(api.RotationError, match="Cannot write"):
+        api.export_table(add(), path / "inside a file.csv")
+    assert [file.read_text() for file in path.parent.iterdir()] == ["precious"]

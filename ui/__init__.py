@@ -1,0 +1,11 @@
+"""Panels, menus and what is drawn in the viewport."""
+
+from . import animation_panels, dial, menus, rotation_panels, turn_panels
+
+CLASSES = (
+    *rotation_panels.CLASSES,
+    *turn_panels.CLASSES,
+    *animation_panels.CLASSES,
+    *menus.CLASSES,
+    *dial.CLASSES,
+)

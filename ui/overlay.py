@@ -1,0 +1,118 @@
+"""Draw the axis preview and the gimbal rings. No handler runs on a redraw while they are off."""
+
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from bpy.app import handlers
+from gpu_extras.batch import batch_for_shader
+from mathutils import Vector
+
+from ..core import RotationError
+from ..core.diagrams import Stroke, axis_preview, gimbal_rings
+from ..core.inputs import Array
+from ..scene import live_fields
+from ..scene.fields import gimbal
+from ..scene.settings import settings_of, toggle_listeners
+from . import previews
+
+# Line width in pixels, and opacity.
+STYLES = {"THIN": (1, 0.6), "RING": (1.6, 0.9), "DASHED": (2.4, 1), "AXIS": (2, 1), "PATH": (4, 1)}
+RINGS_SIZE = 1.5  # in gizmo sizes, so that they clear Blender's gizmo and the dial
+
+_SCENE_REPLACED = (handlers.load_post, handlers.undo_post, handlers.redo_post)
+_SCENE_CHANGED = (handlers.depsgraph_update_post, handlers.frame_change_post)
+_draw_handles: list[Any] = []
+
+
+def attach() -> None:
+    if bpy.app.background:
+        return
+    toggle_listeners.append(_follow_toggles)
+    for event in _SCENE_REPLACED:
+        event.append(_follow_toggles)
+    bpy.app.timers.register(_follow_toggles)  # scenes cannot be read while an add-on registers
+
+
+def detach() -> None:
+    if bpy.app.background:
+        return
+    toggle_listeners.remove(_follow_toggles)
+    for event in _SCENE_REPLACED:
+        event.remove(_follow_toggles)
+    if bpy.app.timers.is_registered(_follow_toggles):
+        bpy.app.timers.unregister(_follow_toggles)
+    _stop()
+
+
+@handlers.persistent
+def _follow_toggles(*_: Any) -> None:
+    _stop()
+    chosen = [scene.gimbal_kit for scene in bpy.data.scenes]  # pyright: ignore
+    if any(settings.show_axis or settings.show_dial for settings in chosen):
+        for event in _SCENE_CHANGED:
+            event.append(previews.forget)
+    if any(settings.show_axis or settings.show_rings for settings in chosen):
+        _draw_handles.append(
+            bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW")
+        )
+
+
+def _stop() -> None:
+    previews.forget()
+    for event in _SCENE_CHANGED:
+        if previews.forget in event:
+            event.remove(previews.forget)
+    while _draw_handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")
+
+
+def draw() -> None:
+    context: Any = bpy.context
+    if not context.space_data.overlay.show_overlays:
+        return
+    settings, strokes = settings_of(context), []
+    if settings.show_axis and not isinstance(axis := previews.current_axis(context), str):
+        size = _gizmo_size(context, axis.pivot)
+        strokes += axis_preview(
+            axis.direction, axis.pivot, axis.ends, axis.target, axis.angle, size
+        )
+    if settings.show_rings:
+        with suppress(RotationError):  # the panel says why there is nothing to draw
+            if found := gimbal(live_fields.reading(settings, context)):
+                euler, frame, centre = found
+                size = RINGS_SIZE * _gizmo_size(context, centre)
+                strokes += gimbal_rings(euler, frame, centre, size)
+    if strokes:
+        _paint(context, strokes)
+
+
+def _gizmo_size(context: Any, place: Array) -> float:
+    """The length in the world that is one gizmo radius on the screen, at this place."""
+    view, preferences = context.region_data, context.preferences
+    depth = abs((view.perspective_matrix @ Vector((*place, 1))).w) or 1
+    pixel = 2 * depth / (view.window_matrix[0][0] * context.region.width)
+    return pixel * preferences.view.gizmo_size * preferences.system.ui_scale
+
+
+def _paint(context: Any, strokes: list[Stroke]) -> None:
+    theme = context.preferences.themes[0].user_interface
+    colours = {0: theme.axis_x, 1: theme.axis_y, 2: theme.axis_z, None: theme.gizmo_primary}
+    alike = defaultdict(list)
+    for stroke in strokes:
+        alike[stroke.role, stroke.axis].append(stroke.segments)
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.bind()
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("NONE")
+    for (role, axis), parts in alike.items():
+        width, opacity = STYLES[role]
+        shader.uniform_float("lineWidth", width * context.preferences.system.ui_scale)
+        shader.uniform_float("color", (*colours[axis][:3], opacity))
+        points = np.concatenate(parts, dtype=np.float32)
+        batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)  # pyright: ignore
+    gpu.state.blend_set("NONE")
