@@ -20,7 +20,7 @@ AXIS_NAMES = [name for name in TurnProperties.__annotations__ if name != "angle"
 def draw_axis(layout: Any, chosen: Any) -> None:
     layout.prop(chosen, "source")
     if chosen.source == "VECTOR":
-        layout.prop(chosen, "axis", text="")
+        layout.prop(chosen, "axis")
         layout.row().prop(chosen, "space", expand=True)
     elif chosen.source in SOURCES_WITH_AXES:
         layout.row().prop(chosen, "which", expand=True)

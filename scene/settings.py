@@ -107,8 +107,8 @@ class GimbalKitSettings(ConventionProperties, PropertyGroup):
     )
 
     # One set of numbers, in the scene's unit or in those of a preset.
-    angles: _fields(3, in_radians=True, unit="ROTATION", step=100, precision=3)
-    degrees: _fields(3, step=100, precision=3)
+    angles: _fields(3, in_radians=True, unit="ROTATION", step=100, precision=5)
+    degrees: _fields(3, step=50, precision=3)
     numbers: _fields(4, step=1, precision=5)
     typed: CollectionProperty(type=GimbalKitTyped)
 

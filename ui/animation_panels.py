@@ -1,11 +1,11 @@
 """Conversion, the ranking of orders, and tables."""
 
-from math import pi
 from typing import Any
 
 from bpy.types import Context
 
 from ..scene.animation.orders import SAFE_DISTANCE
+from ..scene.fields import lock_nearness
 from ..scene.rankings import kept_ranking
 from ..scene.selection import active_target
 from ..scene.settings import settings_of
@@ -44,12 +44,12 @@ class GIMBAL_KIT_PT_tables(SidebarPanel):
 
 def _draw_ranking(layout: Any, context: Context, ranking: Any, mode: str) -> None:
     column = layout.column(align=True)
-    column.label(text="Least distance from lock")
+    column.label(text="Nearest approach to lock")
     for risk in ranking.orders:
         row = column.row(align=True)
         row.label(icon="RADIOBUT_ON" if risk.name == mode else "BLANK1")
         text = f"{risk.name}   {angle_text(context, risk.distance, 0)}"
-        row.progress(factor=risk.distance / (pi / 2), text=text)
+        row.progress(factor=lock_nearness(risk.distance), text=text)
     layout.operator("gimbal_kit.jump_to_worst_frame")
 
 

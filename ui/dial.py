@@ -32,7 +32,7 @@ class GIMBAL_KIT_GGT_dial(GizmoGroup):
         dial.hide = isinstance(axis, str)
         if not isinstance(axis, str):
             theme = context.preferences.themes[0].user_interface
-            dial.color, dial.color_highlight = theme.gizmo_secondary, theme.gizmo_hi
+            dial.color, dial.color_highlight = theme.gizmo_primary, theme.gizmo_hi
             facing = Vector(axis.direction.tolist()).to_track_quat("Z", "Y")
             dial.matrix_basis = Matrix.LocRotScale(axis.pivot.tolist(), facing, None)
 

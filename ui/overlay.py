@@ -100,7 +100,7 @@ def _gizmo_size(context: Any, place: Array) -> float:
 
 def _paint(context: Any, strokes: list[Stroke]) -> None:
     theme = context.preferences.themes[0].user_interface
-    colours = {0: theme.axis_x, 1: theme.axis_y, 2: theme.axis_z, None: theme.gizmo_primary}
+    colours = {0: theme.axis_x, 1: theme.axis_y, 2: theme.axis_z, None: theme.gizmo_secondary}
     alike = defaultdict(list)
     for stroke in strokes:
         alike[stroke.role, stroke.axis].append(stroke.segments)

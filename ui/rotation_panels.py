@@ -30,12 +30,15 @@ class GIMBAL_KIT_PT_rotation(SidebarPanel):
             shown = live_fields.reading(settings, context)
         except RotationError as error:
             problem = str(error)
+        row = layout.row()
         if target:
-            layout.label(
-                text=target.name, icon="BONE_DATA" if is_bone else "OBJECT_DATA", translate=False
-            )
+            row.label(text=target.name, icon="BONE_DATA" if is_bone else "OBJECT_DATA", translate=False)
         else:
-            layout.label(text=problem, icon="INFO")
+            row.label(text=problem, icon="INFO")
+        if shown and (found := distortions(shown.target)):
+            row = row.row()
+            row.alignment, row.active = "RIGHT", False
+            row.label(text=", ".join(found))
 
         notation = chosen_notation(settings, context)
         obstacle = why_not_posable(target) if target else None
@@ -68,8 +71,6 @@ class GIMBAL_KIT_PT_rotation(SidebarPanel):
             paragraph(layout, context, f"It {obstacle}", "LOCKED")
         elif shown and (note := live_fields.note(settings, shown)):
             paragraph(layout, context, note, "ERROR")
-        if shown and (found := distortions(shown.target)):
-            paragraph(layout, context, " and ".join(found).capitalize(), "INFO")
 
 
 class GIMBAL_KIT_PT_convention(SidebarPanel):
@@ -195,13 +196,11 @@ def _meaning(notation: Notation) -> str:
     kind = notation.convention
     if notation.form != "EULER":
         return notation.form.replace("_", " ").capitalize()
-    if notation.key in PRESETS or kind.blender_order is None:
-        axes = "moving" if kind.intrinsic else "fixed"
-        return (
-            f"{kind.order}, {axes}, clockwise"
-            if kind.clockwise
-            else f"{kind.order} about {axes} axes"
-        )
+    axes = "moving" if kind.intrinsic else "fixed"
+    if notation.key in PRESETS:
+        return f"{', '.join(sorted(notation.fields, key=notation.fields.__getitem__))}; {axes} axes"
+    if kind.proper:
+        return f"{kind.order}, {axes} axes" + ", clockwise" * kind.clockwise
     if kind.clockwise:
         return f"Blender {kind.blender_order}, negated"
     return f"Same as Blender {kind.blender_order}"

@@ -1,0 +1,49 @@
+"""The core beside SciPy, with our validation on."""
+
+import numpy as np
+import scipy
+from scipy.spatial.transform import Rotation
+from timing import heading, peak_megabytes, remark, row, run
+
+from gimbal_kit import core
+
+
+def conversions_of(count: int) -> None:
+    rotations = Rotation.random(count if count > 1 else None, random_state=count)
+    matrices, angles, vectors = rotations.as_matrix(), rotations.as_euler("zxy"), rotations.as_rotvec()
+    lengths, size = np.linalg.norm(vectors, axis=-1), f"{count:,}"
+    jobs = {
+        "Matrix to Euler": (
+            lambda: core.euler_from_matrix(matrices, "ZXY"),
+            {"SciPy, `assume_valid`": lambda: Rotation.from_matrix(matrices, assume_valid=True).as_euler("zxy")},
+        ),
+        "Euler to matrix": (
+            lambda: core.matrix_from_euler(angles, "ZXY"),
+            {"SciPy": lambda: Rotation.from_euler("zxy", angles).as_matrix()},
+        ),
+        "Axis-angle to matrix": (
+            lambda: core.matrix_from_axis_angle(vectors, lengths),
+            {"SciPy": lambda: Rotation.from_rotvec(vectors).as_matrix()},
+        ),
+        "Matrix to axis-angle": (
+            lambda: core.axis_angle_from_matrix(matrices),
+            {"SciPy, `assume_valid`": lambda: Rotation.from_matrix(matrices, assume_valid=True).as_rotvec()},
+        ),
+    }
+    for name, (ours, peers) in jobs.items():
+        row(name, size, ours, peers)
+    if count == 1_000_000:
+        row("Continuous Euler", size, lambda: core.continuous_euler(matrices, "ZXY"))
+        row("Matrix to Unreal", size, lambda: core.preset_from_matrix(matrices, "UNREAL"))
+        data = (matrices.nbytes + angles.nbytes) / 1e6
+        for name in ("Matrix to Euler", "Euler to matrix"):
+            remark(f"{name}, peak memory", f"{data:.0f} MB in and out", f"{peak_megabytes(jobs[name][0]):.0f} MB more")
+
+
+def conversions() -> None:
+    heading(f"Core (numpy {np.__version__}, SciPy {scipy.__version__})")
+    for count in (1, 1000, 1_000_000, 10_000_000):
+        conversions_of(count)
+
+
+run(conversions)

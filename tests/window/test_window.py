@@ -1,0 +1,131 @@
+import math
+
+import pytest
+
+HANDLERS = "len(gimbal_kit.ui.overlay._draw_handles)"
+
+
+def angles(window):
+    return window.run("np.degrees(bpy.data.objects['Cube'].rotation_euler).tolist()")
+
+
+def hover_over_field(window, marker):
+    """Blender does not tell where a widget is, but Ctrl+C copies the one under the mouse."""
+    x, top = window.run("region('UI').x + region('UI').width // 2, region('UI').y + region('UI').height")
+    for y in range(top - 55, top - 220, -12):
+        window.move(x, y)
+        window.input("key", "ctrl+c")
+        if window.run("bpy.context.window_manager.clipboard").startswith(marker):
+            return
+    pytest.fail("the field is not in the sidebar")
+
+
+def search(window, text):
+    window.input("key", "F3")
+    window.input("type", text)
+    window.input("key", "Return")
+
+
+def drag_dial(window, *degrees, hold=None):
+    """Take the dial at its right-hand side, and go round it by way of these angles."""
+    x, y = window.run("on_screen((0, 0, 0))")
+    radius = window.run("1.1 * bpy.context.preferences.view.gizmo_size * bpy.context.preferences.system.ui_scale")
+    window.move(x + radius - 1, y)
+    window.move(x + radius, y)
+    window.input("mousedown", 1)
+    if hold:
+        window.input("keydown", hold)
+    for angle in map(math.radians, degrees):
+        window.move(x + 200 * math.cos(angle), y + 200 * math.sin(angle))
+
+
+def test_typing_an_angle_is_one_undo_step(window):
+    window.do("bpy.data.objects['Cube'].rotation_euler.y = 0.4321; bpy.ops.ed.undo_push()")
+    hover_over_field(window, "24.757")
+    window.input("key", "Return")
+    window.input("type", "120\n")
+    assert angles(window) == pytest.approx([0, 120, 0], abs=1e-3)
+    assert window.run("np.degrees(settings().angles[1]).item()") == pytest.approx(120, abs=1e-3)
+    window.input("key", "ctrl+z")
+    assert angles(window) == pytest.approx([0, math.degrees(0.4321), 0], abs=1e-3)
+
+
+def test_search_finds_the_operator_and_it_takes_the_panels_axis(window):
+    window.do("settings().turn.source = 'VIEW'; settings().turn.angle = np.radians(25)")
+    search(window, "Rotate About Axis")
+    assert angles(window) == pytest.approx([0, 0, 25], abs=1e-3)
+    window.input("key", "ctrl+z")
+    assert angles(window) == [0, 0, 0]
+
+
+def test_copy_and_paste_go_through_the_clipboard(window):
+    window.do("bpy.data.objects['Cube'].rotation_euler = np.radians((24.9, 0, 90))")
+    window.do("settings().preset = 'UNREAL'")
+    search(window, "Copy Rotation as Text")
+    assert window.run("bpy.context.window_manager.clipboard") == "(Pitch=0,Yaw=-90,Roll=24.9)"
+    window.do("bpy.data.objects['Cube'].rotation_euler.zero()")
+    search(window, "Paste Rotation from Text")
+    assert angles(window) == pytest.approx([24.9, 0, 90], abs=1e-3)
+
+
+def test_the_dial_makes_more_than_a_turn_in_one_undo_step(window):
+    window.do("settings().show_dial = settings().show_axis = True; bpy.ops.ed.undo_push()")
+    drag_dial(window, 100, 200, 300, 400)
+    window.input("mouseup", 1)
+    assert angles(window) == pytest.approx([0, 0, 400], abs=1)
+    window.input("key", "ctrl+z")
+    assert angles(window) == [0, 0, 0]
+    assert window.run("settings().show_dial")
+
+
+@pytest.mark.parametrize(("key", "expected", "within"), [("ctrl", 60, 1e-3), ("shift", 6.17, 0.1)])
+def test_the_dial_snaps_and_is_precise(window, key, expected, within):
+    window.do("settings().show_dial = True")
+    drag_dial(window, 30, 61.7, hold=key)
+    window.input("mouseup", 1)
+    window.input("keyup", key)
+    assert angles(window) == pytest.approx([0, 0, expected], abs=within)
+
+
+@pytest.mark.parametrize("mode", ["OBJECT", "EDIT"])
+def test_escape_restores_exactly(window, mode):
+    window.do("settings().show_dial = True; bpy.context.object.rotation_euler = (0.1, 0.2, 0.3)")
+    window.do(f"bpy.ops.object.mode_set(mode={mode!r})")
+    read = (
+        "(o := bpy.context.object).update_from_editmode(), "
+        "o.rotation_euler[:], [v.co[:] for v in o.data.vertices]"
+    )
+    before = window.run(read)
+    drag_dial(window, 40, 80)
+    assert window.run(read) != before
+    window.input("key", "Escape", "mouseup", 1)
+    assert window.run(read) == before
+
+
+def test_overlays_draw_only_when_asked_and_leave_nothing_behind(window, tmp_path):
+    def picture():
+        crop = window.run("'300x300+%d+%d' % (on_screen((0, 0, 0))[0] - 150, 650 - on_screen((0, 0, 0))[1])")
+        window.screenshot(tmp_path / "view.ppm", "-crop", crop)
+        return (tmp_path / "view.ppm").read_bytes()
+
+    plain = picture()
+    assert window.run(HANDLERS) == 0
+    window.do("settings().show_rings = settings().show_axis = True; bpy.ops.ed.undo_push()")
+    assert picture() != plain
+    window.do("area().spaces[0].overlay.show_overlays = False")
+    hidden = picture()
+    window.input("key", "ctrl+z")
+    assert (window.run(HANDLERS), picture() == hidden) == (0, True)
+    window.do("area().spaces[0].overlay.show_overlays = True")
+    window.input("key", "ctrl+shift+z")
+    assert window.run(HANDLERS) == 1
+
+    window.do("settings().show_dial = True; bpy.data.objects.remove(bpy.data.objects['Cube'])")
+    window.do("gimbal_kit.unregister()")
+    assert window.run(HANDLERS) == 0
+    listed = "[h for n in dir(bpy.app.handlers) if n.endswith('_post') for h in getattr(bpy.app.handlers, n)]"
+    assert window.run(f"[h.__name__ for h in {listed} if 'gimbal_kit' in h.__module__]") == []
+    window.do("gimbal_kit.register()")
+    assert window.run(HANDLERS) == 1
+    window.do("bpy.ops.wm.read_homefile(use_factory_startup=True, load_ui=False)")
+    assert window.run(HANDLERS) == 0
