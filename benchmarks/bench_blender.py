@@ -44,7 +44,9 @@ def native() -> None:
 def objects_of(count: int) -> None:
     reset()
     objects = [bpy.data.objects.new(f"{number:06}", None) for number in range(count)]
-    for obj, numbers in zip(objects, np.random.default_rng(count).uniform(-3, 3, (count, 3)), strict=True):
+    for obj, numbers in zip(
+        objects, np.random.default_rng(count).uniform(-3, 3, (count, 3)), strict=True
+    ):
         obj.rotation_euler = obj.location = numbers
         bpy.context.scene.collection.objects.link(obj)
     scenes.select(*objects[:1])
@@ -61,8 +63,18 @@ def objects_of(count: int) -> None:
 
     peers = {"mathutils loop": loop, "the same into an array": lambda: np.array(loop())}
     row("`api.read_euler`", size, lambda: api.read_euler(objects, "ZXY"), peers)
-    row("`api.write_euler`", size, lambda: api.write_euler(objects, (1, 2, 3)), {"`matrix_world` loop": assign})
-    row("`api.rotate`", size, lambda: api.rotate(objects, AXIS, 0.35, pivot=(1, 0, 0)), {"Rotate": native})
+    row(
+        "`api.write_euler`",
+        size,
+        lambda: api.write_euler(objects, (1, 2, 3)),
+        {"`matrix_world` loop": assign},
+    )
+    row(
+        "`api.rotate`",
+        size,
+        lambda: api.rotate(objects, AXIS, 0.35, pivot=(1, 0, 0)),
+        {"Rotate": native},
+    )
     options = {"axis": AXIS, "angle": 0.35, "pivot": "POINT", "point": (1, 0, 0)}
     row("Rotate About Axis", size, lambda: kit.rotate_about_axis(**options), {"Rotate": native})
 
@@ -78,7 +90,12 @@ def vertices() -> None:
         bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, calc_uvs=False)
         bpy.ops.object.mode_set(mode="EDIT")
         size = f"{(side + 1) ** 2:,} vertices"
-        row("Rotate About Axis", size, lambda: kit.rotate_about_axis(axis=AXIS, angle=0.35), {"Rotate": native})
+        row(
+            "Rotate About Axis",
+            size,
+            lambda: kit.rotate_about_axis(axis=AXIS, angle=0.35),
+            {"Rotate": native},
+        )
 
 
 def conversion_of(size: str, mode: str, with_peers: bool) -> None:
@@ -98,17 +115,32 @@ def conversion_of(size: str, mode: str, with_peers: bool) -> None:
         bpy.ops.wm.open_mainfile(filepath=SAVED)
         scenes.update()
 
-    row(f"Convert Animation to {mode}", size, lambda: kit.convert_animation(mode=mode), peers, reload)
+    row(
+        f"Convert Animation to {mode}",
+        size,
+        lambda: kit.convert_animation(mode=mode),
+        peers,
+        reload,
+    )
     reload()
     reports = []
-    peak = peak_megabytes(lambda: reports.append(api.convert_animation(bpy.context.object.pose.bones, mode)))
-    result = f"{reports[0].keys_after:,} keys, {np.degrees(reports[0].worst_error):.3f}°, {peak:.0f} MB"
+    peak = peak_megabytes(
+        lambda: reports.append(api.convert_animation(bpy.context.object.pose.bones, mode))
+    )
+    result = (
+        f"{reports[0].keys_after:,} keys, {np.degrees(reports[0].worst_error):.3f}°, {peak:.0f} MB"
+    )
     remark("its result and peak memory", f"{reports[0].keys_before:,} keys", result)
 
 
 def conversion() -> None:
     addon_utils.enable("rigify", default_set=True)
-    cases = [(20, 240, "QUATERNION", "XYZ"), (20, 240, "XYZ", "ZXY"), (200, 240, "XYZ", "ZXY"), (20, 2400, "XYZ", "ZXY")]
+    cases = [
+        (20, 240, "QUATERNION", "XYZ"),
+        (20, 240, "XYZ", "ZXY"),
+        (200, 240, "XYZ", "ZXY"),
+        (20, 2400, "XYZ", "ZXY"),
+    ]
     for bones, frames, old, new in cases:
         reset()
         scenes.random_walk(scenes.add_rig(bones, chain=False), old, frames, seed=7)
@@ -128,13 +160,26 @@ def motion_capture() -> None:
         return [step(frame) or [bone.matrix.to_euler() for bone in bones] for frame in frames]
 
     row("`api.rank_orders`", size, lambda: api.rank_orders(bones))
-    row("`api.sample_euler`", size, lambda: api.sample_euler(bones, frames), {"mathutils loop": loop})
+    row(
+        "`api.sample_euler`",
+        size,
+        lambda: api.sample_euler(bones, frames),
+        {"mathutils loop": loop},
+    )
     row("`api.export_table`", size, lambda: api.export_table(bones, TABLE, frames=frames))
     bpy.ops.wm.save_as_mainfile(filepath=SAVED)
     row("`api.import_table`", size, lambda: api.import_table(None, TABLE, replace=True))
-    for command in (["export", str(TABLE), "--frames", "1", "2752"], ["convert", "XYZ", f"{SAVED}2"]):
+    for command in (
+        ["export", str(TABLE), "--frames", "1", "2752"],
+        ["convert", "XYZ", f"{SAVED}2"],
+    ):
         job = quietly(lambda command=command: cli.main([*command, "--overwrite"]))
-        row(f"Command line: {command[0]}", size, job, prepare=lambda: bpy.ops.wm.open_mainfile(filepath=SAVED))
+        row(
+            f"Command line: {command[0]}",
+            size,
+            job,
+            prepare=lambda: bpy.ops.wm.open_mainfile(filepath=SAVED),
+        )
     bpy.ops.wm.open_mainfile(filepath=SAVED)
     conversion_of(size, "XYZ", with_peers=True)
     row("`api.remove_flips`", size, lambda: api.remove_flips(bpy.context.object.pose.bones))
@@ -157,8 +202,19 @@ def log_of(count: int) -> None:
 
     # The loop's time grows with the square of the rows.
     peers = {"`keyframe_insert` loop": loop} if count <= 10_000 or "slow" in sys.argv else {}
-    row("Import Rotation Table", f"{count:,} rows", lambda: kit.import_table(filepath=str(TABLE)), peers, prepare)
-    row("Export Rotation Table", f"{count:,} rows", lambda: kit.export_table(filepath=f"{TABLE}2", frame_start=1, frame_end=count), prepare=prepare) if count <= 100_000 else None
+    row(
+        "Import Rotation Table",
+        f"{count:,} rows",
+        lambda: kit.import_table(filepath=str(TABLE)),
+        peers,
+        prepare,
+    )
+    row(
+        "Export Rotation Table",
+        f"{count:,} rows",
+        lambda: kit.export_table(filepath=f"{TABLE}2", frame_start=1, frame_end=count),
+        prepare=prepare,
+    ) if count <= 100_000 else None
 
 
 def tables() -> None:
@@ -171,9 +227,16 @@ def orbits() -> None:
 
         def prepare(count: int = count) -> None:
             reset()
-            scenes.select(*(scenes.add(f"{n:04}", (n, 20, 30), location=(2, n, 0)) for n in range(count)))
+            scenes.select(
+                *(scenes.add(f"{n:04}", (n, 20, 30), location=(2, n, 0)) for n in range(count))
+            )
 
-        row("Key Orbit, 3 turns", f"{count:,} objects", lambda: kit.orbit(axis=AXIS, angle=19, pivot="WORLD"), prepare=prepare)
+        row(
+            "Key Orbit, 3 turns",
+            f"{count:,} objects",
+            lambda: kit.orbit(axis=AXIS, angle=19, pivot="WORLD"),
+            prepare=prepare,
+        )
 
 
 def rig() -> None:
@@ -184,9 +247,16 @@ def rig() -> None:
     bpy.ops.object.mode_set(mode="POSE")
     scenes.select_bones(hand)
     angles = bpy.context.scene.gimbal_kit.angles
-    row("Rotate About Axis, one bone", size, lambda: kit.rotate_about_axis(axis=AXIS, angle=0.35), {"Rotate": native})
+    row(
+        "Rotate About Axis, one bone",
+        size,
+        lambda: kit.rotate_about_axis(axis=AXIS, angle=0.35),
+        {"Rotate": native},
+    )
     row("Typing in a field", size, lambda: angles.__setitem__(0, angles[0] + 0.01))
-    row("`api.read_euler`, every bone", size, lambda: api.read_euler(human.pose.bones, space="REST"))
+    row(
+        "`api.read_euler`, every bone", size, lambda: api.read_euler(human.pose.bones, space="REST")
+    )
     row("`api.read_as`", size, lambda: api.read_as(hand, "UNREAL"))
     row("`api.write_text`", size, lambda: api.write_text(hand, "(Pitch=1,Yaw=2,Roll=3)"))
 

@@ -10,12 +10,20 @@ from gimbal_kit import core
 
 def conversions_of(count: int) -> None:
     rotations = Rotation.random(count if count > 1 else None, random_state=count)
-    matrices, angles, vectors = rotations.as_matrix(), rotations.as_euler("zxy"), rotations.as_rotvec()
+    matrices, angles, vectors = (
+        rotations.as_matrix(),
+        rotations.as_euler("zxy"),
+        rotations.as_rotvec(),
+    )
     lengths, size = np.linalg.norm(vectors, axis=-1), f"{count:,}"
     jobs = {
         "Matrix to Euler": (
             lambda: core.euler_from_matrix(matrices, "ZXY"),
-            {"SciPy, `assume_valid`": lambda: Rotation.from_matrix(matrices, assume_valid=True).as_euler("zxy")},
+            {
+                "SciPy, `assume_valid`": lambda: Rotation.from_matrix(
+                    matrices, assume_valid=True
+                ).as_euler("zxy")
+            },
         ),
         "Euler to matrix": (
             lambda: core.matrix_from_euler(angles, "ZXY"),
@@ -27,7 +35,11 @@ def conversions_of(count: int) -> None:
         ),
         "Matrix to axis-angle": (
             lambda: core.axis_angle_from_matrix(matrices),
-            {"SciPy, `assume_valid`": lambda: Rotation.from_matrix(matrices, assume_valid=True).as_rotvec()},
+            {
+                "SciPy, `assume_valid`": lambda: Rotation.from_matrix(
+                    matrices, assume_valid=True
+                ).as_rotvec()
+            },
         ),
     }
     for name, (ours, peers) in jobs.items():
@@ -37,7 +49,11 @@ def conversions_of(count: int) -> None:
         row("Matrix to Unreal", size, lambda: core.preset_from_matrix(matrices, "UNREAL"))
         data = (matrices.nbytes + angles.nbytes) / 1e6
         for name in ("Matrix to Euler", "Euler to matrix"):
-            remark(f"{name}, peak memory", f"{data:.0f} MB in and out", f"{peak_megabytes(jobs[name][0]):.0f} MB more")
+            remark(
+                f"{name}, peak memory",
+                f"{data:.0f} MB in and out",
+                f"{peak_megabytes(jobs[name][0]):.0f} MB more",
+            )
 
 
 def conversions() -> None:

@@ -61,7 +61,9 @@ def main() -> None:
         window.open_sidebar()
         heading(f"Redraws in a window (Blender {window.run('bpy.app.version_string')})")
         for name, code in SCENES.items():
-            window.do(f"{code}\n{TARGET}.rotation_mode = 'XYZ'; {TARGET}.rotation_euler = 0.5, 0.7, 1")
+            window.do(
+                f"{code}\n{TARGET}.rotation_mode = 'XYZ'; {TARGET}.rotation_euler = 0.5, 0.7, 1"
+            )
             window.do(f"{TARGET}.location.x = 1; settings().turn.pivot = 'WORLD'")
             window.do("settings().show_axis = settings().show_rings = settings().show_dial = True")
             for state, change in (("still", ""), ("moving", f"{TARGET}.rotation_euler.x += 0.01")):

@@ -43,12 +43,19 @@ def duration(value: float) -> str:
 
 
 def heading(title: str) -> None:
-    print(f"\n### {title}\n\n| Job | Size | Gimbal Kit | Peer | Its time | Ratio |\n|---|---|---|---|---|---|")
+    print(
+        f"\n### {title}\n\n| Job | Size | Gimbal Kit | Peer | Its time | Ratio |\n|---|---|---|---|---|---|"
+    )
 
 
-def row(name: str, size: str, ours: Job, peers: dict[str, Job] | None = None, prepare: Job | None = None) -> None:
+def row(
+    name: str, size: str, ours: Job, peers: dict[str, Job] | None = None, prepare: Job | None = None
+) -> None:
     ours_time, *times = seconds(ours, *(peers or {}).values(), prepare=prepare)
-    against = [f"{p} | {duration(t)} | {t / ours_time:.2f}x" for p, t in zip(peers or {}, times, strict=True)]
+    against = [
+        f"{p} | {duration(t)} | {t / ours_time:.2f}x"
+        for p, t in zip(peers or {}, times, strict=True)
+    ]
     for cells in against or ["| |"]:
         print(f"| {name} | {size} | {duration(ours_time)} | {cells} |", flush=True)
 

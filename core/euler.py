@@ -11,7 +11,7 @@ from .conventions import Convention, convention
 from .errors import RotationError
 from .inputs import Array, ArrayLike, finite, not_finite, numbers, one_of, refuse
 from .matrices import checked, linear_part
-from .trigonometry import sine_and_cosine, wrapped
+from .trigonometry import wrapped
 
 # The first angle's share of the turn that is fixed at lock.
 LOCK_RULES = {"ZERO_THIRD": 1.0, "ZERO_FIRST": 0.0, "SPLIT": 0.5}
@@ -163,8 +163,7 @@ def _extract(given: Array, kind: Convention, share: float, tolerance: Any) -> li
 
 
 def _compose(angles: Array, kind: Convention) -> list[Any]:
-    sines, cosines = sine_and_cosine(angles * kind.handedness)
-    (s1, s2, s3), (c1, c2, c3) = sines, cosines
+    (s1, s2, s3), (c1, c2, c3) = np.sin(angles) * kind.handedness, np.cos(angles)
     refuse(np.isnan(s1 + s2 + s3), not_finite("angles"))
     i, j, _ = kind.axes
     k = 3 - i - j

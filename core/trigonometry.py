@@ -1,13 +1,9 @@
-"""Small helpers for angles."""
+"""Bring angles into one period."""
 
 from math import tau
 from typing import Any
 
 import numpy as np
-
-
-def sine_and_cosine(angle: Any) -> tuple[Any, Any]:
-    return np.sin(angle), np.cos(angle)
 
 
 def wrapped(angle: Any, period: float = tau) -> Any:

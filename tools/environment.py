@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from ctypes.util import find_library
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,15 @@ MAC_BLENDER = "/Applications/Blender.app/Contents/MacOS/Blender"
 DEBIAN_PACKAGES = (
     "blender,libgl1,libegl1,libgl1-mesa-dri,python3-numpy,python3-requests,python3-cattr"
 )
+WHEEL_LIBRARIES = {
+    "GL": 1,
+    "SM": 6,
+    "Xfixes": 3,
+    "Xi": 6,
+    "Xrender": 1,
+    "Xxf86vm": 1,
+    "xkbcommon": 0,
+}
 
 
 @dataclass
@@ -44,10 +54,12 @@ class Blender:
         self.run(ROOT / "tools" / "pytest_in_blender.py", site, *arguments)
 
 
-def blender(which: str | None = None, *, window: bool = False) -> Blender:
+def blender(which: str | None = None, *, executable: bool = False) -> Blender:
+    """The wheel has no window and no command line, so `executable` passes it over."""
     has_wheel = not (sys.platform == "linux" and platform.machine() != "x86_64")
-    which = which or _installed_blender() or ("wheel" if has_wheel and not window else "trixie")
+    which = which or _installed_blender() or ("wheel" if has_wheel and not executable else "trixie")
     if which == "wheel":
+        _install_wheel_libraries()
         return Blender(_wheel_command(), is_wheel=True)
     return Blender(_debian_command(which) if which in ("trixie", "sid") else [which])
 
@@ -68,13 +80,25 @@ def python_with(name: str, *requirements: str) -> Path:
     return python
 
 
-def apt_install(**package_of_command: str) -> None:
-    missing = [package for name, package in package_of_command.items() if not shutil.which(name)]
-    if missing and not shutil.which("apt-get"):
-        sys.exit("Install Blender 4.2 or newer, and give its path with --blender.")
-    if missing:
+def require_commands(**package_of_command: str) -> None:
+    _apt_install(
+        [package for name, package in package_of_command.items() if not shutil.which(name)]
+    )
+
+
+def _install_wheel_libraries() -> None:
+    """On Linux the wheel links to these, though it opens no window."""
+    if sys.platform == "linux":
+        missing = [name for name in WHEEL_LIBRARIES if not find_library(name)]
+        _apt_install([f"lib{name.lower()}{WHEEL_LIBRARIES[name]}" for name in missing])
+
+
+def _apt_install(packages: list[str]) -> None:
+    if packages and not shutil.which("apt-get"):
+        sys.exit(f"Install {', '.join(packages)}; or give a Blender 4.2 or newer with --blender.")
+    if packages:
         _call_as_root("apt-get", "update", "-qq")
-        _call_as_root("apt-get", "install", "-y", "-qq", *missing)
+        _call_as_root("apt-get", "install", "-y", "-qq", *packages)
 
 
 def _installed_blender() -> str | None:
@@ -96,7 +120,7 @@ def _wheel_command() -> list[str]:
 
 def _debian_command(suite: str) -> list[str]:
     """Debian's Blender, from a root of its own so that the host's packages stay as they are."""
-    apt_install(mmdebstrap="mmdebstrap", bwrap="bubblewrap")
+    require_commands(mmdebstrap="mmdebstrap", bwrap="bubblewrap")
     root = CACHE / suite
     if not root.exists():
         print(f"Fetching Blender from Debian {suite} into {root} (1.3 GB, once)", flush=True)

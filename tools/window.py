@@ -9,17 +9,28 @@ from multiprocessing.connection import Client
 from pathlib import Path
 from typing import Any
 
-from environment import ROOT, apt_install, blender
+from environment import ROOT, blender, require_commands
 
 
 class Window:
     def __init__(self, which: str | None, width: int = 1400, height: int = 1000) -> None:
-        apt_install(Xvfb="xvfb", xdotool="xdotool", mogrify="imagemagick")
+        require_commands(Xvfb="xvfb", xdotool="xdotool", mogrify="imagemagick")
         self.height, self._stack = height, ExitStack()
         folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
         self._log, address = folder / "log", str(folder / "socket")
-        screen = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{width}x{height}x24"]
-        display = self._start(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout.readline()
+        screen = [
+            "Xvfb",
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-screen",
+            "0",
+            f"{width}x{height}x24",
+        ]
+        display = self._start(
+            screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ).stdout.readline()
         self._env = os.environ | {
             "DISPLAY": f":{int(display)}",
             "BLENDER_USER_RESOURCES": str(folder),
@@ -27,7 +38,7 @@ class Window:
         }
         options = ["--factory-startup", "-p", "0", "0", str(width), str(height), "-P"]
         scripts = [ROOT / "tools" / "launch.py", "--", ROOT / "tools" / "window_host.py", address]
-        command = [*blender(which, window=True).command, *options, *scripts]
+        command = [*blender(which, executable=True).command, *options, *scripts]
         log = self._stack.enter_context(self._log.open("w"))
         process = self._start(command, env=self._env, stdout=log, stderr=subprocess.STDOUT)
         deadline = time.monotonic() + 180

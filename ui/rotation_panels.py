@@ -32,7 +32,9 @@ class GIMBAL_KIT_PT_rotation(SidebarPanel):
             problem = str(error)
         row = layout.row()
         if target:
-            row.label(text=target.name, icon="BONE_DATA" if is_bone else "OBJECT_DATA", translate=False)
+            row.label(
+                text=target.name, icon="BONE_DATA" if is_bone else "OBJECT_DATA", translate=False
+            )
         else:
             row.label(text=problem, icon="INFO")
         if shown and (found := distortions(shown.target)):

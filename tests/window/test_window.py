@@ -11,7 +11,9 @@ def angles(window):
 
 def hover_over_field(window, marker):
     """Blender does not tell where a widget is, but Ctrl+C copies the one under the mouse."""
-    x, top = window.run("region('UI').x + region('UI').width // 2, region('UI').y + region('UI').height")
+    x, top = window.run(
+        "region('UI').x + region('UI').width // 2, region('UI').y + region('UI').height"
+    )
     for y in range(top - 55, top - 220, -12):
         window.move(x, y)
         window.input("key", "ctrl+c")
@@ -29,7 +31,9 @@ def search(window, text):
 def drag_dial(window, *degrees, hold=None):
     """Take the dial at its right-hand side, and go round it by way of these angles."""
     x, y = window.run("on_screen((0, 0, 0))")
-    radius = window.run("1.1 * bpy.context.preferences.view.gizmo_size * bpy.context.preferences.system.ui_scale")
+    radius = window.run(
+        "1.1 * bpy.context.preferences.view.gizmo_size * bpy.context.preferences.system.ui_scale"
+    )
     window.move(x + radius - 1, y)
     window.move(x + radius, y)
     window.input("mousedown", 1)
@@ -104,7 +108,9 @@ def test_escape_restores_exactly(window, mode):
 
 def test_overlays_draw_only_when_asked_and_leave_nothing_behind(window, tmp_path):
     def picture():
-        crop = window.run("'300x300+%d+%d' % (on_screen((0, 0, 0))[0] - 150, 650 - on_screen((0, 0, 0))[1])")
+        crop = window.run(
+            "'300x300+%d+%d' % (on_screen((0, 0, 0))[0] - 150, 650 - on_screen((0, 0, 0))[1])"
+        )
         window.screenshot(tmp_path / "view.ppm", "-crop", crop)
         return (tmp_path / "view.ppm").read_bytes()
 
