@@ -43,9 +43,8 @@ def duration(value: float) -> str:
 
 
 def heading(title: str) -> None:
-    print(
-        f"\n### {title}\n\n| Job | Size | Gimbal Kit | Peer | Its time | Ratio |\n|---|---|---|---|---|---|"
-    )
+    print(f"\n### {title}\n")
+    print("| Job | Size | Gimbal Kit | Peer | Its time | Ratio |\n|---|---|---|---|---|---|")
 
 
 def row(

@@ -28,7 +28,7 @@ for frame in (1, 1.5, 7, 13, 19, 25, 49):
     scene.frame_set(int(frame), subframe=frame % 1)
     place = body.matrix_world.translation
     distance = (place - START).cross((END - START).normalized()).length
-    print(f"{frame:5}{place.x:8.3f}{place.y:8.3f}{place.z:8.3f}{distance:16.3f}")
+    print(f"{frame:5}{place.x:z8.3f}{place.y:z8.3f}{place.z:z8.3f}{distance:16.3f}")
 
 if sys.argv[-1].endswith(".blend"):
     bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath(sys.argv[-1]))

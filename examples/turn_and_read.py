@@ -10,7 +10,7 @@ from gimbal_kit import api
 
 def show(title: str, order: str, **options: object) -> None:
     euler = api.read_euler(body, order, **options)
-    angles = "".join(f"{angle:10.3f}" for angle in np.degrees(euler.angles))
+    angles = "".join(f"{angle:z10.3f}" for angle in np.degrees(euler.angles))
     lock = "locked" if euler.locked else f"{np.degrees(euler.lock_distance):.1f} from lock"
     print(f"  {title:24}{angles}   {lock}")
 

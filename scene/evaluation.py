@@ -40,19 +40,26 @@ def evaluated(*batches: Targets) -> Iterator[None]:
         yield
         return
     # Blender evaluates whatever a visible object depends on.
-    watchers = []
+    nothing, watchers = bpy.data.meshes.new("Gimbal Kit Watcher"), []
     try:
         for number, obj in enumerate(hidden):
             if number % WATCHED_BY_EACH == 0:
-                watchers.append(bpy.data.objects.new("Gimbal Kit Watcher", None))
-            watchers[-1].constraints.new("COPY_LOCATION").target = obj
+                watchers.append(bpy.data.objects.new(nothing.name, nothing))
+            _watch(watchers[-1], obj)
         for watcher in watchers:
             current_scene().collection.objects.link(watcher)
         _after_relinking(batches)
         yield
     finally:
-        bpy.data.batch_remove(watchers)
+        bpy.data.batch_remove([*watchers, nothing])
         _after_relinking(batches)
+
+
+def _watch(watcher: Any, obj: Object) -> None:
+    watcher.constraints.new("COPY_LOCATION").target = obj
+    if obj.pose:
+        modifier = watcher.modifiers.new("Pose", "ARMATURE")
+        modifier.object, modifier.use_bone_envelopes = obj, True  # which depends on every bone
 
 
 def _after_relinking(batches: Iterable[Targets]) -> None:

@@ -137,3 +137,12 @@ def test_a_rigify_human():
     deform = [bone for bone in bones if bone.name.startswith("DEF-")]
     assert degrees_apart(api.read_matrix(deform), [seen(bone) for bone in deform]) < 1e-2
     assert len(bpy.data.actions) == 0
+
+
+def test_bones_of_a_hidden_armature_are_current():
+    rig = add_rig()
+    rig.hide_viewport = True
+    world(rig)
+    set_rotation(rig.pose.bones[2], (10, 20, 30))
+    assert degrees_apart(api.read_matrix(rig.pose.bones[2], space="REST"), euler(10, 20, 30)) < 1e-3
+    assert (len(bpy.data.objects), len(bpy.data.meshes)) == (1, 0)

@@ -129,7 +129,8 @@ def test_overlays_draw_only_when_asked_and_leave_nothing_behind(window, tmp_path
     window.do("settings().show_dial = True; bpy.data.objects.remove(bpy.data.objects['Cube'])")
     window.do("gimbal_kit.unregister()")
     assert window.run(HANDLERS) == 0
-    listed = "[h for n in dir(bpy.app.handlers) if n.endswith('_post') for h in getattr(bpy.app.handlers, n)]"
+    events = "(getattr(bpy.app.handlers, n) for n in dir(bpy.app.handlers) if n.endswith('_post'))"
+    listed = f"sum({events}, [])"
     assert window.run(f"[h.__name__ for h in {listed} if 'gimbal_kit' in h.__module__]") == []
     window.do("gimbal_kit.register()")
     assert window.run(HANDLERS) == 1
