@@ -24,6 +24,7 @@ class GIMBAL_KIT_OT_set_angles(ConventionAction):
         description="The three angles, in the order of the panel's fields",
         unit="ROTATION",
         step=100,
+        precision=5,
         options={"SKIP_SAVE"},
     )
 

@@ -109,6 +109,7 @@ class GIMBAL_KIT_OT_orbit(TurnAction):
         subtype="ANGLE",
         default=tau,
         step=100,
+        precision=5,
     )
     frame_start: IntProperty(
         name="Start", description="The frame where the turn begins", options={"SKIP_SAVE"}

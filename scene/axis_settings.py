@@ -70,6 +70,7 @@ class TurnProperties:
         subtype="ANGLE",
         default=radians(90),
         step=100,
+        precision=5,
         options={"SKIP_SAVE"},
     )
     clockwise: BoolProperty(

@@ -11,12 +11,20 @@ def fresh(distance=7):
     bpy.ops.object.mode_set(mode="OBJECT") if bpy.context.object else None
     bpy.data.batch_remove(list(bpy.data.objects))
     bpy.context.scene.property_unset("gimbal_kit")
-    region().data.view_location, region().data.view_distance = (0, 0, 0.3), distance
+    region().data.view_location, region().data.view_distance = (0, 0, 0), 4 * distance
 
 def monkey(*degrees, **options):
     bpy.ops.mesh.primitive_monkey_add(rotation=np.radians(degrees), size=1.1, **options)
 
+def centre_on(pixels_from_top):
+    from bpy_extras.view3d_utils import region_2d_to_location_3d
+    view, place = region().data, (region().width / 2, area().height - pixels_from_top)
+    aside = region_2d_to_location_3d(region(), view, place, view.view_location)
+    view.view_location += view.view_location - aside
+
+bpy.context.preferences.view.gizmo_size = 100
 space = area().spaces[0]
+space.lens = 200  # so that a subject far from the middle is not seen from the side
 space.show_region_toolbar = space.show_gizmo_navigate = space.show_region_tool_header = False
 space.overlay.show_text = space.overlay.show_cursor = False
 """
@@ -29,19 +37,16 @@ settings().order, settings().show_rings = "ZXY", True
 fresh(); monkey(20, 90, 50)
 settings().show_rings = True
 """,
-    "near-lock": """
-fresh(); monkey(20, 76, 50, scale=(1, 1, 1))
-settings().show_rings = True
-bpy.context.object.scale.x = -1
-""",
     "axis": """
-fresh(10); monkey(0, 0, 0, location=(2, -0.5, 0.6))
+fresh(17); monkey(0, 0, 0, location=(-2.4, -0.8, 1.2))
+bpy.context.preferences.view.gizmo_size = 60
 turn = settings().turn
 turn.axis, turn.pivot, turn.angle = (1, 3, 4), "WORLD", np.radians(120)
 settings().show_axis = settings().show_dial = True
 """,
     "edit": """
-fresh(9); bpy.ops.mesh.primitive_cube_add(); bpy.ops.object.mode_set(mode="EDIT")
+fresh(19); region().data.view_location.z = 0.4
+bpy.ops.mesh.primitive_cube_add(); bpy.ops.object.mode_set(mode="EDIT")
 import bmesh
 bpy.ops.mesh.select_all(action="DESELECT"); bpy.ops.mesh.select_mode(type="EDGE")
 mesh = bmesh.from_edit_mesh(bpy.context.object.data)
@@ -53,7 +58,8 @@ turn.source, turn.clockwise, turn.angle = "EDGE", True, np.radians(60)
 settings().show_axis = True
 """,
     "bone": """
-fresh(); bpy.ops.object.armature_add(enter_editmode=True)
+fresh(10); bpy.ops.object.armature_add(enter_editmode=True)
+region().data.view_location.z = 1.2
 for _ in range(2):
     bpy.ops.armature.extrude_move(TRANSFORM_OT_translate={"value": (0.3, 0, 0.8)})
 bpy.ops.object.mode_set(mode="POSE"); bpy.ops.pose.select_all(action="SELECT")
@@ -67,11 +73,13 @@ settings().bone_space, settings().show_rings = "REST", True
 bpy.ops.gimbal_kit.find_best_order()
 """,
     "preset": """
-fresh(); bpy.ops.object.camera_add(rotation=np.radians((75, 0, 40)))
+fresh(5); bpy.ops.object.camera_add(rotation=np.radians((75, 0, 40)))
 settings().preset = "UNREAL"
 """,
-    "nothing": "fresh()",
 }
+# The part of the viewport that each picture shows: pixels from its top, and the height.
+BANDS = {"axis": (392, 320), "edit": (392, 220), "bone": (706, 385)}
+ROTATION_PANEL = 0, 395
 
 
 def main() -> None:
@@ -83,8 +91,10 @@ def main() -> None:
         window.open_sidebar()
         for name, code in SCENES.items():
             window.do(code)
-            x, y, width, height = window.run("area().x, area().y, area().width, area().height")
-            crop = f"{width}x{height}+{x}+{window.height - y - height}"
+            start, height = BANDS.get(name, ROTATION_PANEL)
+            window.do(f"centre_on({start + height / 2})")
+            x, top, width = window.run("area().x, area().y + area().height, area().width")
+            crop = f"{width}x{height}+{x}+{window.height - top + start}"
             window.screenshot(folder / f"{name}.png", "-crop", crop, "+repage", "-strip")
         print(window.output)
     finally:
