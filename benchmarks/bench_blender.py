@@ -28,6 +28,10 @@ def reset() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def quietly(job: Callable[[], object]) -> Callable[[], None]:
     def quiet() -> None:
         with contextlib.redirect_stdout(io.StringIO()):
@@ -51,7 +55,7 @@ def objects_of(count: int) -> None:
         bpy.context.scene.collection.objects.link(obj)
     scenes.select(*objects[:1])
     bpy.ops.object.select_all(action="SELECT")
-    size = f"{count:,} objects"
+    size = counted(count, "object")
 
     def loop() -> list:
         return [obj.matrix_world.to_euler("ZXY") for obj in objects]
@@ -105,7 +109,7 @@ def conversion_of(size: str, mode: str, with_peers: bool) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=SAVED)
 
     def rigify() -> None:
-        bpy.ops.pose.convert_rotation(target_rotation_mode=mode, selected_only=False)
+        bpy.ops.pose.convert_rotation(target_rotation_mode=mode, affected_actions="ALL")
 
     peers = {"Rigify": rigify} if with_peers and mode == "XYZ" else {}
     if with_peers and "rotation_mode_convert" in dir(bpy.ops.anim):
@@ -209,12 +213,9 @@ def log_of(count: int) -> None:
         peers,
         prepare,
     )
-    row(
-        "Export Rotation Table",
-        f"{count:,} rows",
-        lambda: kit.export_table(filepath=f"{TABLE}2", frame_start=1, frame_end=count),
-        prepare=prepare,
-    ) if count <= 100_000 else None
+    if count <= 100_000:
+        export = {"filepath": f"{TABLE}2", "frame_start": 1, "frame_end": count}
+        row("Export Rotation Table", f"{count:,} rows", lambda: kit.export_table(**export))
 
 
 def tables() -> None:
@@ -233,7 +234,7 @@ def orbits() -> None:
 
         row(
             "Key Orbit, 3 turns",
-            f"{count:,} objects",
+            counted(count, "object"),
             lambda: kit.orbit(axis=AXIS, angle=19, pivot="WORLD"),
             prepare=prepare,
         )

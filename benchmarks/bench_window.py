@@ -1,6 +1,7 @@
 """The Python time of one redraw in a real window: `bench_window.py [BLENDER]`."""
 
 import sys
+import time
 from pathlib import Path
 
 from timing import duration, heading, remark
@@ -9,49 +10,70 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tools"))
 
 from window import Window
 
-# Every callback that Blender makes into the add-on is timed, and the times are summed by redraw.
+# The processor time of every callback that Blender makes into the add-on is summed by redraw.
+# Under Xvfb a draw call rasterises on the processor too, so that part is kept apart.
 INSTRUMENT = """
-import functools, time
-from gimbal_kit import operators, ui
+import collections, functools, time, types
+from gimbal_kit import ui
 from gimbal_kit.scene import live_fields
 from gimbal_kit.ui import overlay
 
-spent, depth = {"sidebar": 0, "overlay": 0}, [0]
+spent, redraws, running = collections.Counter(), collections.Counter(), [None]
 
 def measure(kind, function, *arguments):
-    start, depth[0] = time.perf_counter(), depth[0] + 1
+    running.append(kind)
+    start = time.thread_time()
     try:
         return function(*arguments)
     finally:
-        depth[0] -= 1
-        spent[kind] += (time.perf_counter() - start) * (depth[0] == 0)
+        elapsed = time.thread_time() - start
+        spent[running.pop()] += elapsed
+        spent[running[-1]] -= elapsed
 
 def timed(kind, function):
     return lambda self, context: measure(kind, function, self, context)
+
+def batch(*arguments, make=overlay.batch_for_shader):
+    return types.SimpleNamespace(draw=functools.partial(measure, "gpu", make(*arguments).draw))
 
 gimbal_kit.unregister()
 for cls in ui.CLASSES:
     if issubclass(cls, bpy.types.Panel):
         cls.draw = timed("sidebar", cls.draw)
-    elif issubclass(cls, bpy.types.GizmoGroup):
-        cls.draw_prepare = timed("overlay", cls.draw_prepare)
 live_fields.get = functools.partial(measure, "sidebar", live_fields.get)
-overlay.draw = functools.partial(measure, "overlay", overlay.draw)
+overlay.draw = functools.partial(measure, "viewport", overlay.draw)
+overlay.batch_for_shader = batch
 gimbal_kit.register()
+for kind, where in (("viewport", "WINDOW"), ("sidebar", "UI")):
+    bpy.types.SpaceView3D.draw_handler_add(redraws.update, ([kind],), where, "POST_PIXEL")
 """
 SCENES = {
     "an object": "",
     "a bone": "bpy.ops.object.armature_add(); bpy.ops.object.mode_set(mode='POSE')",
 }
-TARGET = "(bpy.context.active_pose_bone or bpy.context.object)"
+POSE = """
+target = bpy.context.active_pose_bone or bpy.context.object
+target.rotation_mode, target.location.x, settings().turn.pivot = "XYZ", 1, "WORLD"
+for frame, angles in ((1, (0.5, 0.7, 1)), (250, (3, -1, 2))):
+    target.rotation_euler = angles
+    target.keyframe_insert("rotation_euler", frame=frame)
+"""
+SHOWN = {
+    "Sidebar": (),
+    "Gimbal rings": ("rings",),
+    "Axis preview": ("axis",),
+    "Both": ("rings", "axis"),
+}
 
 
-def median_redraw(window: Window, change: str) -> dict[str, float]:
-    times = []
-    for _ in range(21):
-        window.do(f"spent.update(sidebar=0, overlay=0); {change}")
-        times.append(window.run("spent"))
-    return {kind: sorted(each[kind] for each in times)[10] for kind in times[0]}
+def during_playback(window: Window, kind: str) -> float:
+    """Every frame then has a new rotation, so nothing is left over from the one before."""
+    window.do("bpy.ops.screen.animation_play()")
+    window.run("spent.clear(); redraws.clear()")
+    time.sleep(4)
+    mean = window.run(f"spent[{kind!r}] / redraws[{kind!r}]")
+    window.do("bpy.ops.screen.animation_cancel()")
+    return mean
 
 
 def main() -> None:
@@ -59,17 +81,15 @@ def main() -> None:
     try:
         window.do(INSTRUMENT)
         window.open_sidebar()
-        heading(f"Redraws in a window (Blender {window.run('bpy.app.version_string')})")
+        heading(f"One redraw during playback (Blender {window.run('bpy.app.version_string')})")
         for name, code in SCENES.items():
-            window.do(
-                f"{code}\n{TARGET}.rotation_mode = 'XYZ'; {TARGET}.rotation_euler = 0.5, 0.7, 1"
-            )
-            window.do(f"{TARGET}.location.x = 1; settings().turn.pivot = 'WORLD'")
-            window.do("settings().show_axis = settings().show_rings = settings().show_dial = True")
-            for state, change in (("still", ""), ("moving", f"{TARGET}.rotation_euler.x += 0.01")):
-                for kind, time in median_redraw(window, change).items():
-                    what = "Sidebar" if kind == "sidebar" else "Preview, dial and rings"
-                    remark(what, f"{name}, {state}", duration(time))
+            window.do(code + POSE)
+            for what, shown in SHOWN.items():
+                for part in SHOWN["Both"]:
+                    window.run(f"settings().show_{part} = {part in shown}")
+                window.run(f"bpy.context.screen.use_play_properties_editors = {not shown}")
+                mean = during_playback(window, "viewport" if shown else "sidebar")
+                remark(what, name, duration(mean))
     finally:
         window.close()
 

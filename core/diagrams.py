@@ -1,134 +1,124 @@
-"""The lines that are drawn in the viewport, as points in the world."""
+"""The lines that are drawn in the viewport, as points in the world.
 
-from dataclasses import dataclass
-from math import pi, tau
+This runs on every frame, and each numpy call costs microseconds. So shapes are made once, or as
+complex numbers in their own plane, and one product carries each into the world.
+"""
+
+import cmath
+from math import copysign, cos, hypot, pi, radians, sin, tau
+from typing import NamedTuple
 
 import numpy as np
 
-from .axis_angle import matrix_from_axis_angle
 from .euler import EulerAngles
 from .inputs import Array
 
 RING_RADII = (1.0, 0.86, 0.72)  # outer to inner
-NEAR_LOCK = np.radians(20)
-_ALONG = np.linspace(0, 1, 65)
+NEAR_LOCK = radians(20)
 _MOST_TURNS_DRAWN = 4
+_WING = complex(-0.14, 0.06)  # of an arrowhead that points along the real axis
 
 
-@dataclass(frozen=True, eq=False)
-class Stroke:
-    """A polyline. `role` says how to draw it, and `axis` whose colour it takes, if any."""
+class Stroke(NamedTuple):
+    """Lines as pairs of points. `role` says how to draw them, and `axis` in whose colour."""
 
     role: str
     points: Array
     axis: int | None = None
 
-    @property
-    def segments(self) -> Array:
-        """The points in pairs. A dashed stroke leaves every other pair out."""
-        pairs = np.stack([self.points[:-1], self.points[1:]], axis=1)
-        return pairs[:: 2 if self.role == "DASHED" else 1].reshape(-1, 3)
+
+def _paired(steps: int) -> Array:
+    """The ends of equal steps from 0 to 1."""
+    return np.repeat(np.linspace(0, 1, steps + 1), 2)[1:-1]
+
+
+def _in_plane(numbers: Array) -> Array:
+    return numbers.view(np.float64).reshape(-1, 2)
+
+
+_ALONG = [_paired(64 * turns) for turns in range(1, _MOST_TURNS_DRAWN + 2)]
+_CIRCLE = _in_plane(np.exp(1j * tau * _ALONG[0]))
+_DASHES = _CIRCLE.reshape(-1, 4, 2)[:, :2].reshape(-1, 2)
+
+
+def _sweep(angle: float, head: float) -> Array:
+    """An arc of radius 1 with an arrowhead. Past a whole turn it spirals in, to show the count."""
+    whole, part = divmod(abs(angle), tau)
+    whole = int(min(whole, _MOST_TURNS_DRAWN))
+    along = _ALONG[whole] * (whole * tau + part)
+    arc = np.exp(along * copysign(1, angle) * 1j)
+    if whole:
+        arc *= 1 - 0.06 * np.maximum(along / tau - 1, 0)
+    tip = complex(arc[-1])
+    forward = cmath.rect(head, angle + copysign(pi / 2, angle))
+    wings = [tip + forward * _WING, tip, tip + forward * _WING.conjugate(), tip]
+    return _in_plane(np.concatenate([wings, arc]))
+
+
+def _axis_tip() -> Array:
+    """An arrowhead up Z that ends at the origin, and below it an arrow that curls round Z."""
+    wings = [(x * _WING.imag, y * _WING.imag, _WING.real) for x, y in _CIRCLE[::32]]
+    curl = np.insert(_sweep(0.8 * tau, 2.8) * 0.25, 2, -0.35, axis=1)
+    return np.vstack([*([wing, (0, 0, 0)] for wing in wings), curl])
+
+
+_AXIS_TIP = _axis_tip()
 
 
 def axis_preview(
     direction: Array, pivot: Array, ends: Array | None, target: Array, angle: float, size: float
 ) -> list[Stroke]:
     """The axis and its direction of turn, and the target's path. `size` is one screen unit."""
-    outward, sideways = across(direction)
-    offset = target - pivot
-    centre = pivot + direction * (offset @ direction)
+    height = float((target - pivot) @ direction)
+    centre = pivot + direction * height
+    outward = (target - centre).tolist()
+    radius = hypot(*outward)
+    on_the_spot = radius < size * 0.05  # then only the angle can be shown
+    axes = _axes_along(direction.tolist(), None if on_the_spot else outward)
     if ends is None:
-        heights = np.sort([0, float(offset @ direction)]) + np.array([-1.5, 1.5]) * size
-        low, high = pivot + np.outer(heights, direction)
+        low = pivot + direction * (min(0, height) - 1.5 * size)
+        high = pivot + direction * (max(0, height) + 1.5 * size)
     else:
-        low, high = ends[np.argsort(ends @ direction)]
-    curl = _arc(high - direction * size * 0.35, outward * size * 0.25, direction, 0.8 * tau)
+        low, high = sorted(ends, key=direction.dot)
     strokes = [
         Stroke("AXIS", np.array([low, high])),
-        _arrowhead("AXIS", high, direction, outward, size),
-        _arrowhead("AXIS", high, direction, sideways, size),
-        Stroke("AXIS", _arc(pivot, outward * size * 0.06, direction, tau)),
-        Stroke("AXIS", curl),
-        _arrowhead("AXIS", curl[-1], curl[-1] - curl[-2], direction, size * 0.7),
+        Stroke("AXIS", _AXIS_TIP @ (axes * size) + high),
+        Stroke("AXIS", _CIRCLE @ (axes[:2] * (size * 0.06)) + pivot),
     ]
-    radius = target - centre
-    if np.linalg.norm(radius) < size * 0.05:
-        radius = outward * size * 0.6  # it turns on the spot, so only the angle can be shown
-    else:
-        strokes.append(Stroke("THIN", np.array([low, target, high])))
-        strokes.append(Stroke("THIN", _arc(centre, radius, direction, tau)))
-    return strokes + _sweep("PATH", centre, radius, direction, angle, size)
-
-
-def ring_axes(euler: EulerAngles) -> list[tuple[int, float, Array]]:
-    """Each ring from outer to inner: its axis, its turn, and its frame before that turn."""
-    kind = euler.convention
-    # Turns about moving axes nest in their own sequence; about fixed axes the last is outermost.
-    places = [0, 1, 2] if kind.intrinsic else [2, 1, 0]
-    axes = [kind.axes[place] for place in places]
-    angles = euler.angles[places] * (-1 if kind.clockwise else 1)
-    outer, middle = matrix_from_axis_angle(np.eye(3)[axes[:2]], angles[:2])
-    return list(zip(axes, angles.tolist(), [np.eye(3), outer, outer @ middle], strict=True))
+    radius = size * 0.6 if on_the_spot else radius
+    plane = axes[:2] * radius
+    if not on_the_spot:
+        strokes.append(Stroke("THIN", np.array([low, target, target, high])))
+        strokes.append(Stroke("THIN", _CIRCLE @ plane + centre))
+    if abs(angle) > 1e-4:
+        strokes.append(Stroke("PATH", _sweep(angle, size / radius) @ plane + centre))
+    return strokes
 
 
 def gimbal_rings(euler: EulerAngles, frame: Array, centre: Array, size: float) -> list[Stroke]:
     """Three nested rings, each with the arc of its angle. `frame` carries them into the world."""
-    strokes, at_risk = [], euler.lock_distance < NEAR_LOCK
-    for depth, (axis, angle, nested) in enumerate(ring_axes(euler)):
-        columns = (frame @ nested).T
-        normal, radius = columns[axis], columns[(axis + 1) % 3] * size * RING_RADII[depth]
-        spin = _cross(columns[(axis + 1) % 3], columns[(axis + 2) % 3])  # `frame` may mirror
-        merging = at_risk and depth != 1
-        circle = _arc(centre, radius, spin, tau)
-        strokes.append(Stroke("DASHED" if merging else "RING", circle, axis))
-        strokes += _sweep("PATH", centre, radius, spin, angle, size * 0.7, axis)
+    kind, strokes, at_risk = euler.convention, [], euler.lock_distance < NEAR_LOCK
+    angles = [-angle if kind.clockwise else angle for angle in euler.angles.tolist()]
+    # Turns about moving axes nest in their own sequence; about fixed axes the last is outermost.
+    turns = list(zip(kind.axes, angles, strict=True))[:: 1 if kind.intrinsic else -1]
+    axes = list(frame.T * size)
+    for depth, (axis, angle) in enumerate(turns):
+        plane = np.array([axes[axis - 2], axes[axis - 1]])
+        radius, merging = RING_RADII[depth], at_risk and depth != 1
+        ring = plane * radius
+        strokes.append(Stroke("RING", (_DASHES if merging else _CIRCLE) @ ring + centre, axis))
+        if abs(angle) > 1e-4:
+            strokes.append(Stroke("PATH", _sweep(angle, 0.7 / radius) @ ring + centre, axis))
         if merging:  # the two axles, which close like scissors
-            strokes.append(Stroke("RING", centre + np.outer((-1.25, 1.25), normal * size), axis))
+            strokes.append(Stroke("RING", centre + np.outer((-1.25, 1.25), axes[axis]), axis))
+        turn = [[cos(angle), sin(angle)], [-sin(angle), cos(angle)]]
+        axes[axis - 2], axes[axis - 1] = turn @ plane
     return strokes
 
 
-def across(direction: Array) -> tuple[Array, Array]:
-    """Two unit vectors that make a right-handed frame with this one as its Z."""
-    first = _cross(np.eye(3)[np.argmin(abs(direction))], direction)
-    first /= np.linalg.norm(first)
-    return first, _cross(direction, first)
-
-
-def _sweep(
-    role: str,
-    centre: Array,
-    radius: Array,
-    normal: Array,
-    angle: float,
-    size: float,
-    axis: int | None = None,
-) -> list[Stroke]:
-    """An arc with an arrowhead. Past a whole turn it spirals inwards, to show the count."""
-    if abs(angle) < 1e-4:
-        return []
-    whole, part = divmod(abs(angle), tau)
-    shown = np.copysign(min(whole, _MOST_TURNS_DRAWN) * tau + part, angle)
-    along = np.linspace(0, 1, 2 + int(abs(shown) * 32 / pi))
-    points = _arc(np.zeros(3), radius, normal, shown, along)
-    points = centre + points * (1 - 0.06 * np.maximum(abs(shown) * along / tau - 1, 0))[:, None]
-    tip = _arrowhead(role, points[-1], points[-1] - points[-2], points[-1] - centre, size, axis)
-    return [Stroke(role, points, axis), tip]
-
-
-def _arc(centre: Array, radius: Array, normal: Array, angle: float, along: Array = _ALONG) -> Array:
-    angles = angle * along[:, None]
-    return centre + np.cos(angles) * radius + np.sin(angles) * _cross(normal, radius)
-
-
-def _arrowhead(
-    role: str, tip: Array, forward: Array, side: Array, size: float, axis: int | None = None
-) -> Stroke:
-    back = tip - forward * (0.14 * size / np.sqrt(forward @ forward))
-    wing = side * (0.06 * size / np.sqrt(side @ side))
-    return Stroke(role, np.array([back + wing, tip, back - wing]), axis)
-
-
-def _cross(a: Array, b: Array) -> Array:
-    # np.cross takes 30 microseconds for one pair, too much for every frame.
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+def _axes_along(z: list[float], x: list[float] | None) -> Array:
+    """Right-handed unit axes as rows. `x`, if given, is square to the unit vector `z`."""
+    x = x or ([-z[1], z[0], 0] if abs(z[2]) < 0.9 else [0, -z[2], z[1]])
+    length = hypot(*x)
+    x = [value / length for value in x]
+    return np.array([x, [z[n - 2] * x[n - 1] - z[n - 1] * x[n - 2] for n in range(3)], z])

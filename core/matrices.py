@@ -12,6 +12,8 @@ from .inputs import Array, ArrayLike, not_finite, numbers, refuse
 ROUNDING_FLAW = 3e-7
 # Columns of unit length that span less volume than this are flat to float32 precision.
 SINGULAR_VOLUME = 1e-7
+# Below this thickness a float32 matrix has lost too many digits to tell its rotation.
+THIN = 1e-3
 
 
 def nearest_rotation(matrix: ArrayLike) -> Array:
@@ -32,6 +34,25 @@ def nearest_orthogonal(matrix: Array) -> Array:
 def volume(matrix: Array) -> Array:
     """The determinant once each column has unit length: 1 unsheared, 0 flat, negative mirrored."""
     return evaluate(lambda m: [[_volume(m)]], [(matrix, 2)], [()])[0]
+
+
+def thickness(matrix: Array) -> Array:
+    """As `volume`, but also near 0 where a column is so short that it may be rounding noise."""
+    return evaluate(lambda m: [[_thickness(m)]], [(matrix, 2)], [()])[0]
+
+
+def plain_rotations(matrix: Array) -> tuple[Array, Array]:
+    """Nearest rotations in one pass, and a mask of the mirrored, thin or NaN ones left unsolved."""
+
+    def formula(m: Array) -> list[Any]:
+        flaw = _flaw(m)
+        if (flaw <= ROUNDING_FLAW**2).all():
+            return [_flat(m), [flaw * 0]]
+        unsolved = ~(_thickness(m) >= THIN)
+        return [_flat(_polar(m)), [unsolved]]
+
+    rotations, unsolved = evaluate(formula, [(matrix, 2)], [(3, 3), ()])
+    return rotations, unsolved != 0
 
 
 def determinant(matrix: Array) -> Array:
@@ -66,15 +87,19 @@ def linear_part(matrix: ArrayLike) -> Array:
 
 def checked(m: Array) -> tuple[Array, Any]:
     """For formulas: rotations for these matrices, and the square of how far each was from one."""
-    x, y, z = m[0], m[1], m[2]
-    # Two orthonormal rows and their cross product make a rotation; NaN fails the test too.
-    flaw = _squared(_dot(x, x) - 1, _dot(y, y) - 1, _dot(x, y))
-    flaw += _squared(*[a - b for a, b in zip(_cross(x, y), z, strict=True)])
+    flaw = _flaw(m)
     exact = flaw <= ROUNDING_FLAW**2
     if np.count_nonzero(exact) == exact.size:
         return m, flaw
     _refuse_improper(m)
     return np.where(exact, m, _polar(m)), flaw
+
+
+def _flaw(m: Array) -> Any:
+    x, y, z = m[0], m[1], m[2]
+    # Two orthonormal rows and their cross product make a rotation; NaN fails the test too.
+    flaw = _squared(_dot(x, x) - 1, _dot(y, y) - 1, _dot(x, y))
+    return flaw + _squared(*[a - b for a, b in zip(_cross(x, y), z, strict=True)])
 
 
 def _refuse_improper(m: Array) -> None:
@@ -91,6 +116,11 @@ def _volume(m: Array) -> Any:
     x, y, z = m / np.sqrt((m * m).sum(axis=0))
     spanned = _dot(_cross(x, y), z)
     return np.where(spanned == spanned, spanned, 0)
+
+
+def _thickness(m: Array) -> Any:
+    sizes = abs(m).max(axis=0)
+    return _volume(m) * np.fmin(1, 100 * sizes.min(axis=0) / sizes.max(axis=0))
 
 
 def _polar(m: Array) -> Array:

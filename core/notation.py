@@ -1,6 +1,7 @@
 """How a rotation is written as numbers: the form, the fields and their units, and the axes."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from math import pi, tau
 from typing import Any
 
@@ -73,14 +74,14 @@ class Notation:
     row_vectors: bool = False
     templates: dict[str, str] = field(default_factory=dict)  # the clipboard text for a form
 
-    @property
+    @cached_property
     def angle_fields(self) -> list[bool]:
         """Which fields are angles, and so have a unit."""
         if self.form == "AXIS_ANGLE":
             return [place == 0 for place in self.fields.values()]
         return [self.form in ("EULER", "ROTATION_VECTOR")] * len(self.fields)
 
-    @property
+    @cached_property
     def factors(self) -> Array:
         """What each of the form's values is multiplied by to give its field."""
         unit = np.where(self.angle_fields, 180 / pi if self.degrees else 1.0, 1.0)
@@ -171,7 +172,7 @@ class Notation:
     def own(self, values: ArrayLike) -> Array:
         """Fields as the form's own values, in radians."""
         fields = finite(values, f"values for {self.label}", (len(self.fields),))
-        return (fields / self.factors)[..., np.argsort(list(self.fields.values()))]
+        return (fields / self.factors)[..., self._places]
 
     def shown(self, own: Array) -> Array:
         return own[..., list(self.fields.values())] * self.factors + 0.0
@@ -192,12 +193,17 @@ class Notation:
             raise RotationError(f"The values for {self.label} differ in length")
         return np.stack(columns, axis=-1)
 
+    @cached_property
+    def _places(self) -> Array:
+        return np.argsort(list(self.fields.values()))
+
     @property
     def _convention(self) -> dict[str, Any]:
         kind = self.convention
         return {"order": kind.order, "intrinsic": kind.intrinsic, "clockwise": kind.clockwise}
 
 
+@cache
 def plain_notation(
     order: str = "XYZ",
     *,

@@ -17,7 +17,7 @@ from .edit import rotate_elements, selection_centre
 from .lines import Line
 from .selection import active_target, edited_objects, is_editing, selected_targets
 from .spaces import WORLD
-from .targets import Targets
+from .targets import Targets, place_of
 from .writing import rotate
 
 SOURCES_WITH_AXES = ("ACTIVE", "CURSOR")
@@ -122,9 +122,9 @@ class Turn:
             active = active_target(context)
             if active is None:
                 raise RotationError("Make an object or bone active")
-            one = Targets([active])
-            direction = WORLD.rotations(one)[0] @ direction if self.space == "LOCAL" else direction
-            pivot = one.matrices()[0, :3, 3] if pivot is None else pivot
+            if self.space == "LOCAL":
+                direction = WORLD.rotations(Targets([active]))[0] @ direction
+            pivot = place_of(active) if pivot is None else pivot
         return direction, pivot
 
 
@@ -159,12 +159,8 @@ def median_point(context: Context) -> Array:
 
 def preview_point(context: Context) -> Array:
     """The point whose path stands for the turn."""
-    if is_editing(context):
-        return median_point(context)
     active = active_target(context)
-    if active is None:
-        return median_point(context)
-    return Targets([active]).matrices()[0, :3, 3]
+    return median_point(context) if is_editing(context) or active is None else place_of(active)
 
 
 def _line(chosen: Any, context: Context) -> Line:
@@ -172,13 +168,10 @@ def _line(chosen: Any, context: Context) -> Line:
     active = active_target(context)
     match chosen.source:
         case "KEPT":
-            start, end = (
-                np.array(scene.gimbal_kit.kept_start),
-                np.array(scene.gimbal_kit.kept_vector),
-            )
-            if not end.any():
+            vector = np.array(scene.gimbal_kit.kept_vector)
+            if not vector.any():
                 raise RotationError("No line is kept yet: choose an axis and use Keep Line")
-            return Line(end, start, has_ends=True)
+            return Line(vector, np.array(scene.gimbal_kit.kept_start), has_ends=True)
         case "EDGE":
             return lines.active_edge(active)
         case "VERTICES":

@@ -3,8 +3,8 @@
 Nothing here that reads updates the scene, so panels and overlays may call it as they draw.
 """
 
-from dataclasses import dataclass
 from math import pi
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +15,12 @@ from ..core.matrices import angle_between, nearest_orthogonal
 from ..core.notation import BLENDER_AXES, Notation
 from .posing import ANGLE_TOLERANCE, Goal
 from .spaces import Space
-from .targets import Target, Targets
+from .targets import Target, Targets, place_of, world_matrix
 from .views import kinds
 from .writing import pose
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
+class Reading(NamedTuple):
     target: Target
     notation: Notation
     space: Space
@@ -67,23 +66,23 @@ def gimbal(shown: Reading) -> tuple[EulerAngles, Array, Array] | None:
     euler = notation.euler(shown.values)
     if euler is None:
         return None
-    outer, _ = notation.axes.change(*kinds(shown.target, shown.space.name))
+    frame = np.eye(3)
+    if shown.space.name not in ("WORLD", "REST_WORLD"):
+        frame = nearest_orthogonal(shown.space.from_world(one, frame[None])[0]).T
+    if notation.axes is not BLENDER_AXES:
+        frame = frame @ notation.axes.change(*kinds(shown.target, shown.space.name))[0].T
     if notation.axes.inverse:
         # The inverse is the same turns taken about the other kind of axes, the other way round.
         kind = euler.convention
         euler = EulerAngles(
             euler.angles, convention(kind.order, not kind.intrinsic, not kind.clockwise)
         )
-    axes = shown.space.from_world(one, np.eye(3)[None])[0]
-    return euler, nearest_orthogonal(axes).T @ outer.T, one.matrices()[0, :3, 3]
+    return euler, frame, place_of(shown.target)
 
 
 def distortions(target: Target) -> list[str]:
     """What the target's matrix has that no rotation can express."""
-    matrix = target.id_data.matrix_world.to_3x3()  # pyright: ignore
-    if target.id_data is not target:
-        matrix = matrix @ target.matrix.to_3x3()  # pyright: ignore
-    spanned = matrix.normalized().determinant()
+    spanned = world_matrix(target).to_3x3().normalized().determinant()
     found = {"mirrored": spanned < 0, "flat": spanned == 0, "sheared": 0 < abs(spanned) < 1 - 1e-5}
     return [name for name in found if found[name]]
 

@@ -12,19 +12,17 @@ from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
 from ..core.inputs import Array
-from ..core.matrices import volume
+from ..core.matrices import THIN, thickness, volume
 from .channels import Rotations, refuse_not_finite, scales
 from .targets import Target, Targets, is_constrained, owner, parent_of
 
-# Below this volume a float32 matrix has lost too many digits, and the channels know better.
-THIN = 1e-3
 _IDENTITY = Matrix.Identity(4)
 
 
 def solid_matrices(targets: Targets) -> Array:
     matrices = targets.matrices()
     refuse_not_finite(targets, matrices)
-    thin = abs(volume(matrices[:, :3, :3])) < THIN
+    thin = abs(thickness(matrices[:, :3, :3])) < THIN  # there the channels know better
     if thin.any():
         matrices[thin, :3, :3] = _rebuilt(targets.where(thin), matrices[thin, :3, :3])
     return matrices
@@ -41,6 +39,13 @@ def own_scales(targets: Targets) -> Array:
                 scale[place] *= _bone_frame(targets.items[place])[1]
     scale[scale == 0] = 1
     return scale
+
+
+def is_thin(matrix: Matrix) -> bool:
+    """Much as `thickness` judges it, for one matrix and without numpy's cost per call."""
+    axes = matrix.to_3x3()
+    shortest, _, longest = sorted(abs(size) for size in axes.to_scale()[:])
+    return abs(axes.normalized().determinant()) * min(longest, 100 * shortest) <= THIN * longest
 
 
 def unscaled_axes(targets: Targets) -> Array:
@@ -188,7 +193,7 @@ def _to_pose(bone: Any, basis: Matrix) -> Matrix:
     if parent is None:
         return rest.convert_local_to_pose(basis, rest.matrix_local)
     pose = parent.matrix
-    if abs(pose.to_3x3().normalized().determinant()) < THIN:
+    if is_thin(pose):
         pose = Matrix(np.linalg.solve(_solid(owner(bone)), _solid(parent)).tolist())
     return rest.convert_local_to_pose(
         basis, rest.matrix_local, parent_matrix=pose, parent_matrix_local=parent.bone.matrix_local

@@ -1,7 +1,6 @@
 """Connect the panel's fields to the active target."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -10,16 +9,18 @@ from bpy.types import Context, PoseBone
 
 from ..core import RotationError
 from ..core.matrices import angle_between
+from .channels import rotation_property
 from .convention_settings import chosen_notation
 from .evaluation import update
 from .fields import Reading, read_fields, write_fields
+from .hierarchy import is_thin
 from .posing import ANGLE_TOLERANCE
 from .selection import active_target
 from .spaces import Space
-from .targets import Target, Targets, label, owner, parent_of
+from .targets import Target, Targets, label, owner, parent_of, world_matrix
 
 # Blender asks for a field's value dozens of times in one redraw.
-_latest: dict[tuple[Any, ...], Reading] = {}
+_latest: dict[str, Any] = {}
 
 
 def panel_space(settings: Any, target: Target | None) -> tuple[str, Target | None]:
@@ -37,13 +38,13 @@ def reading(settings: Any, context: Context) -> Reading:
     typed = settings.typed.get(label(target))
     numbers = typed.numbers[: len(notation.fields)] if typed and typed.meaning == meaning else None
     key = (meaning, notation.degrees, numbers, _fingerprint(target), _fingerprint(reference))
-    if key not in _latest:
+    if _latest.get("key") != key:
         within = Space.checked(space, reference, Targets([target]))
         typed_values = None if numbers is None else np.array(numbers) * notation.factors
         forget()
-        _latest[key] = read_fields(target, notation, within, typed_values)
+        _latest.update(reading=read_fields(target, notation, within, typed_values), key=key)
     # After undo or loading a file, the target at this address is another Python object.
-    return replace(_latest[key], target=target, space=Space(space, reference))
+    return _latest["reading"]._replace(target=target, space=Space(space, reference))
 
 
 def note(settings: Any, shown: Reading) -> str:
@@ -93,15 +94,21 @@ def forget() -> None:
 def _fingerprint(target: Any) -> tuple[Any, ...]:
     """All that a reading depends on. Channels count too, as a zero scale hides them in matrices."""
     parts = []
-    while target is not None and (len(parts) < 2 or _is_flat(target)):
-        matrix: Any = target.matrix if isinstance(target, PoseBone) else target.matrix_world
-        own: Any = (target.rotation_euler, target.rotation_quaternion, target.rotation_axis_angle)
-        numbers = [part[:] for part in (*matrix, *owner(target).matrix_world, target.scale, *own)]
-        parts.append((target.as_pointer(), target.name, target.rotation_mode, *numbers))
+    while target is not None:
+        matrix = world_matrix(target)
+        if len(parts) >= 2 and not is_thin(matrix):
+            break
+        mode = target.rotation_mode
+        values = getattr(target, rotation_property(mode))[:]
+        parts.append(
+            (
+                target.as_pointer(),
+                mode,
+                values,
+                target.scale[:],
+                matrix,
+                world_matrix(owner(target)),
+            )
+        )
         target = parent_of(target)
     return tuple(parts)
-
-
-def _is_flat(target: Any) -> bool:
-    matrix = target.matrix if isinstance(target, PoseBone) else target.matrix_world
-    return matrix.determinant() == 0

@@ -7,9 +7,8 @@ from ..core.conventions import convention
 from ..core.errors import RotationError
 from ..core.euler import FLOAT32_LOCK
 from ..core.inputs import Array, ArrayLike, finite
-from ..core.matrices import nearest_orthogonal, transposed, volume
+from ..core.matrices import plain_rotations, transposed
 from .evaluation import evaluated, frame_kept, go_to
-from .hierarchy import THIN, own_scales
 from .spaces import Space
 from .targets import OneOrMany, Target, Targets, as_targets, is_one
 
@@ -111,17 +110,14 @@ def _sample(targets: Targets, space: Space, times: Array) -> Array:
     rests = []
     for step, time in enumerate(times):
         go_to(time)
-        unscaled = targets.matrices()[:, :3, :3] / own_scales(targets)[:, None, :]
-        axes[step] = space.from_world(targets, unscaled)
+        axes[step] = space.axes(targets)
         rests.append(space.rest(targets))
 
-    # Mirrored and flat targets need their channels too, so those frames get a second visit.
-    hard = (volume(axes) < THIN).any(axis=1)
-    axes[hard] = np.eye(3)
-    rotations = nearest_orthogonal(axes)
+    rotations, unsolved = plain_rotations(axes)
     if rests[0] is not None:
         rotations = rotations @ transposed(np.array(rests))
-    for step in np.flatnonzero(hard):
+    # Mirrored and flat targets need their channels too, so those frames get a second visit.
+    for step in np.flatnonzero(unsolved.any(axis=1)):
         go_to(times[step])
         rotations[step] = space.rotations(targets)
     return rotations

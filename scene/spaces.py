@@ -7,8 +7,15 @@ from bpy.types import PoseBone
 
 from ..core import RotationError
 from ..core.inputs import Array, one_of
-from ..core.matrices import determinant, nearest_orthogonal, transposed
-from .hierarchy import frames, mirror_signs, parent_matrices, solid_matrices, unscaled_axes
+from ..core.matrices import determinant, nearest_orthogonal, plain_rotations, transposed
+from .hierarchy import (
+    frames,
+    mirror_signs,
+    own_scales,
+    parent_matrices,
+    solid_matrices,
+    unscaled_axes,
+)
 from .targets import Target, Targets, as_targets, is_one, label, owner
 
 OBJECT_SPACES = ("WORLD", "PARENT", "OBJECT")
@@ -66,9 +73,19 @@ class Space:
         """The rotations that are seen, as Blender last evaluated them."""
         if not len(targets):
             return np.empty((0, 3, 3))
-        axes = self.from_world(targets, unscaled_axes(targets))
-        seen, rest = unmirrored(targets, nearest_orthogonal(axes)), self.rest(targets)
+        seen, unsolved = plain_rotations(self.axes(targets))
+        if unsolved.any():
+            hard = targets.where(unsolved)
+            solid = self.from_world(hard, unscaled_axes(hard))
+            seen[unsolved] = unmirrored(hard, nearest_orthogonal(solid))
+        rest = self.rest(targets)
         return seen if rest is None else seen @ transposed(rest)
+
+    def axes(self, targets: Targets) -> Array:
+        """The targets' own axes without their own scale. They may be sheared, mirrored or flat."""
+        with np.errstate(all="ignore"):  # a target with NaN in it is named later
+            unscaled = targets.matrices()[:, :3, :3] / own_scales(targets)[:, None, :]
+        return self.from_world(targets, unscaled)
 
 
 WORLD = Space()

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import bpy
 import numpy as np
 from bpy.types import Object, PoseBone
+from mathutils import Matrix
 
 from ..core import RotationError
 from ..core.channels import MODES
@@ -39,6 +40,16 @@ def parent_of(target: Target) -> Target | None:
     if parent and parent.pose and target.parent_type == "BONE":
         return parent.pose.bones.get(target.parent_bone, parent)
     return parent
+
+
+def world_matrix(target: Target) -> Matrix:
+    """A copy, as Blender last evaluated it."""
+    world = owner(target).matrix_world
+    return world @ target.matrix if isinstance(target, PoseBone) else world.copy()
+
+
+def place_of(target: Target) -> Array:
+    return np.array(world_matrix(target).translation[:])
 
 
 def is_constrained(target: Target) -> bool:

@@ -1,6 +1,5 @@
 """Draw the axis preview and the gimbal rings. No handler runs on a redraw while they are off."""
 
-from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
@@ -19,8 +18,7 @@ from ..scene.fields import gimbal
 from ..scene.settings import settings_of, toggle_listeners
 from . import previews
 
-# Line width in pixels, and opacity.
-STYLES = {"THIN": (1, 0.6), "RING": (1.6, 0.9), "DASHED": (2.4, 1), "AXIS": (2, 1), "PATH": (4, 1)}
+WIDTHS = {1: ("THIN",), 2: ("RING", "AXIS"), 4: ("PATH",)}  # in pixels; one draw call each
 RINGS_SIZE = 1.5  # in gizmo sizes, so that they clear Blender's gizmo and the dial
 
 _SCENE_REPLACED = (handlers.load_post, handlers.undo_post, handlers.redo_post)
@@ -93,7 +91,7 @@ def draw() -> None:
 def _gizmo_size(context: Any, place: Array) -> float:
     """The length in the world that is one gizmo radius on the screen, at this place."""
     view, preferences = context.region_data, context.preferences
-    depth = abs((view.perspective_matrix @ Vector((*place, 1))).w) or 1
+    depth = abs((view.perspective_matrix @ Vector((*place.tolist(), 1))).w) or 1
     pixel = 2 * depth / (view.window_matrix[0][0] * context.region.width)
     return pixel * preferences.view.gizmo_size * preferences.system.ui_scale
 
@@ -101,18 +99,18 @@ def _gizmo_size(context: Any, place: Array) -> float:
 def _paint(context: Any, strokes: list[Stroke]) -> None:
     theme = context.preferences.themes[0].user_interface
     colours = {0: theme.axis_x, 1: theme.axis_y, 2: theme.axis_z, None: theme.gizmo_secondary}
-    alike = defaultdict(list)
-    for stroke in strokes:
-        alike[stroke.role, stroke.axis].append(stroke.segments)
-    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR")
     shader.bind()
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("NONE")
-    for (role, axis), parts in alike.items():
-        width, opacity = STYLES[role]
-        shader.uniform_float("lineWidth", width * context.preferences.system.ui_scale)
-        shader.uniform_float("color", (*colours[axis][:3], opacity))
-        points = np.concatenate(parts, dtype=np.float32)
-        batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)  # pyright: ignore
+    for width, roles in WIDTHS.items():
+        if alike := [stroke for stroke in strokes if stroke.role in roles]:
+            tints = np.array([(*colours[stroke.axis][:3], 1) for stroke in alike], np.float32)
+            content: Any = {
+                "pos": np.concatenate([stroke.points for stroke in alike], dtype=np.float32),
+                "color": tints.repeat([len(stroke.points) for stroke in alike], axis=0),
+            }
+            shader.uniform_float("lineWidth", width * context.preferences.system.ui_scale)
+            batch_for_shader(shader, "LINES", content).draw(shader)
     gpu.state.blend_set("NONE")

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from gimbal_kit.core import ORDERS, EulerAngles
 from gimbal_kit.core.conventions import convention
-from gimbal_kit.core.diagrams import Stroke, axis_preview, gimbal_rings
+from gimbal_kit.core.diagrams import axis_preview, gimbal_rings
 
 DIRECTION, PIVOT = np.array([1, 3, 4]) / 26**0.5, np.array([1.0, -2, 0.5])
 TARGET = np.array([3.0, 0, 1])
@@ -18,12 +18,16 @@ def with_role(strokes, *roles):
 
 
 def circles(strokes):
-    return [s for s in with_role(strokes, "RING", "DASHED", "THIN") if len(s.points) > 3]
+    return [s for s in with_role(strokes, "RING", "THIN") if len(s.points) > 4]
+
+
+def is_dashed(stroke):
+    return not np.allclose(stroke.points[1:-1:2], stroke.points[2::2])
 
 
 def normal_of(circle):
     """The side from which the points go round counter-clockwise."""
-    first, second, third = circle.points[[0, 10, 20]]
+    first, second, third = circle.points[[-30, -20, -10]]
     normal = np.cross(second - first, third - second)
     return normal / np.linalg.norm(normal)
 
@@ -36,9 +40,10 @@ def rings(degrees, order="XYZ", frame=None, **options):
 @pytest.mark.parametrize("angle", [0.3, -2.0, 6.0])
 def test_the_arc_ends_where_the_target_will_be(angle):
     strokes = axis_preview(DIRECTION, PIVOT, None, TARGET, angle, 1.0)
-    arc, arrowhead = with_role(strokes, "PATH")
+    (arc,) = with_role(strokes, "PATH")  # the two wings of its arrowhead come first
     end = PIVOT + Rotation.from_rotvec(DIRECTION * angle).apply(TARGET - PIVOT)
-    assert_allclose([arc.points[0], arc.points[-1], arrowhead.points[1]], [TARGET, end, end])
+    assert_allclose(arc.points[[4, -1, 1, 3]], [TARGET, end, end, end], atol=1e-12)
+    assert (arc.points[[0, 2]] - end).sum(axis=0) @ (end - arc.points[-2]) < 0
     (circle,) = circles(strokes)
     assert_allclose((circle.points - TARGET) @ DIRECTION, 0, atol=1e-12)
     assert_allclose(np.linalg.norm(circle.points - PIVOT, axis=1), np.linalg.norm(TARGET - PIVOT))
@@ -48,14 +53,14 @@ def test_thin_lines_join_the_ends_of_the_axis_to_the_target():
     ends = np.array([PIVOT + 5 * DIRECTION, PIVOT])
     strokes = axis_preview(DIRECTION, PIVOT, ends, TARGET, 1.0, 1.0)
     assert_allclose(with_role(strokes, "AXIS")[0].points, ends[::-1])
-    assert_allclose(with_role(strokes, "THIN")[0].points, [ends[1], TARGET, ends[0]])
-    assert_allclose(normal_of(with_role(strokes, "AXIS")[-2]), DIRECTION)  # the curled arrow
+    assert_allclose(with_role(strokes, "THIN")[0].points, [ends[1], TARGET, TARGET, ends[0]])
+    assert_allclose(normal_of(with_role(strokes, "AXIS")[1]), DIRECTION)  # the curled arrow
 
 
 @pytest.mark.parametrize("angle", [0, 1e-5, 1, 1e6])
 def test_a_target_on_the_axis_and_any_angle_give_few_and_finite_points(angle):
     strokes = axis_preview(DIRECTION, PIVOT, None, PIVOT, angle, 1.0)
-    points = np.concatenate([stroke.segments for stroke in strokes])
+    points = np.concatenate([stroke.points for stroke in strokes])
     assert np.isfinite(points).all()
     assert len(points) < 1500
 
@@ -65,7 +70,7 @@ def test_each_ring_lies_across_the_axis_that_its_angle_turns_about(order, intrin
     degrees, frame = np.array([25.0, 50, -70]), Rotation.from_rotvec((0.3, 0.2, 1))
     sequence = order if intrinsic else order.lower()
     strokes = rings(degrees, order, frame.as_matrix(), intrinsic=intrinsic)
-    arcs = with_role(strokes, "PATH")[::2]
+    arcs = with_role(strokes, "PATH")
     for place, ring, arc in zip(
         range(3)[:: 1 if intrinsic else -1], circles(strokes), arcs, strict=True
     ):
@@ -77,7 +82,7 @@ def test_each_ring_lies_across_the_axis_that_its_angle_turns_about(order, intrin
         assert_allclose(normal_of(ring), axis, atol=1e-9)
         assert ring.axis == arc.axis == "XYZ".index(order[place])
         swept = Rotation.from_rotvec(axis * degrees[place], degrees=True)
-        assert_allclose(arc.points[-1] - PIVOT, swept.apply(arc.points[0] - PIVOT), atol=1e-9)
+        assert_allclose(arc.points[-1] - PIVOT, swept.apply(arc.points[4] - PIVOT), atol=1e-9)
 
 
 def test_clockwise_angles_draw_as_their_negatives():
@@ -88,12 +93,7 @@ def test_clockwise_angles_draw_as_their_negatives():
 
 @pytest.mark.parametrize(("order", "locked", "free"), [("ZXY", -90, 10), ("ZXZ", 180, 80)])
 def test_the_outer_and_inner_rings_fall_together_and_turn_dashed(order, locked, free):
-    assert with_role(rings((20, free, 50), order), "DASHED") == []
-    outer, inner = with_role(rings((20, locked, 50), order), "DASHED")
+    assert not any(map(is_dashed, circles(rings((20, free, 50), order))))
+    outer, middle, inner = circles(rings((20, locked, 50), order))
+    assert list(map(is_dashed, (outer, middle, inner))) == [True, False, True]
     assert abs(normal_of(outer) @ normal_of(inner)) == pytest.approx(1)
-
-
-def test_a_dashed_stroke_leaves_out_every_other_segment():
-    points = np.outer(range(4), (1, 0, 0))
-    assert Stroke("RING", points).segments[:, 0].tolist() == [0, 1, 1, 2, 2, 3]
-    assert Stroke("DASHED", points).segments[:, 0].tolist() == [0, 1, 2, 3]
