@@ -59,6 +59,20 @@ def determinant(matrix: Array) -> Array:
     return evaluate(lambda m: [[_dot(_cross(m[0], m[1]), m[2])]], [(matrix, 2)], [()])[0]
 
 
+def solve(matrix: Array, vector: Array) -> Array:
+    """What 3x3 matrices carry to these vectors, several times faster than numpy finds it."""
+
+    def formula(m: Array, v: Array) -> list[Array]:
+        x, y, z = m
+        across = _cross(y, z)
+        combined = np.array(
+            [_dot(row, v) for row in zip(across, _cross(z, x), _cross(x, y), strict=True)]
+        )
+        return [combined / _dot(across, x)]
+
+    return evaluate(formula, [(matrix, 2), (vector, 1)], [(3,)])[0]
+
+
 def transposed(matrix: Array) -> Array:
     return matrix.swapaxes(-1, -2)
 

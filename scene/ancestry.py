@@ -12,17 +12,14 @@ from .targets import Target, Targets, parent_of
 def nearest_above(targets: Targets, up: Callable[[Target], Target | None] = parent_of) -> Array:
     """For each target, the place of the nearest ancestor that is a target too, or -1."""
     above = np.full(len(targets), -1)
-    everyone = np.arange(len(targets))
-    children = [
-        place
-        for group in targets.groups
-        for place, item in zip(everyone[group.places].tolist(), group.items, strict=True)
-        if group.armature or item.parent
-    ]
-    if not children:
+    is_child = np.ones(len(targets), bool)
+    for group in targets.groups:
+        if not group.armature:
+            is_child[group.places] = group.has_parent
+    if not is_child.any():
         return above
     places: dict[Any, Any] = {target: place for place, target in enumerate(targets)} | {None: -1}
-    for child in children:
+    for child in np.flatnonzero(is_child):
         chain: list[Any] = [up(targets.items[child])]
         while chain[-1] not in places:
             chain.append(up(chain[-1]))

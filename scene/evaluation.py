@@ -73,7 +73,7 @@ def _hidden(targets: Targets) -> Iterator[Object]:
         suspects = [group.armature] if group.armature else group.items
         if not group.armature and group.rows is not None:
             shown = bpy.context.evaluated_depsgraph_get().objects
-            if len(shown) == len(group.collection):
+            if len(shown) == group.total:
                 continue
             absent = ~np.isin(group.session_uids, bulk(shown, "session_uid", 1, np.int32))
             suspects = Targets(suspects).where(absent)

@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ..core.inputs import Array
 from ..core.matrices import THIN, thickness, volume
 from .channels import Rotations, refuse_not_finite, scales
-from .targets import Target, Targets, is_constrained, owner, parent_of
+from .targets import Group, Target, Targets, is_constrained, owner, parent_of
 
 _IDENTITY = Matrix.Identity(4)
 
@@ -61,7 +61,7 @@ def frames(targets: Targets) -> Array:
             in_armature = np.array([_bone_frame(bone)[0] for bone in group.items], np.float64)
             result[group.places] = _solid(group.armature)[:3, :3] @ in_armature
         else:
-            result[group.places] = _object_frames(Targets(group.items))[:, :3, :3]
+            result[group.places] = _object_frames(group)[:, :3, :3]
     return result
 
 
@@ -73,7 +73,7 @@ def location_frames(targets: Targets) -> Array:
             in_armature = np.array([_bone_location_frame(bone) for bone in group.items])
             result[group.places] = _solid(group.armature) @ in_armature
         else:
-            result[group.places] = _object_frames(Targets(group.items))
+            result[group.places] = _object_frames(group)
     return result
 
 
@@ -139,11 +139,10 @@ def _rebuilt(targets: Targets, seen: Array) -> Array:
     return rebuilt
 
 
-def _object_frames(objects: Targets) -> Array:
-    result = np.tile(np.eye(4), (len(objects), 1, 1))
-    has_parent = np.array([obj.parent is not None for obj in objects])
+def _object_frames(objects: Group) -> Array:
+    result, has_parent = np.tile(np.eye(4), (len(objects.items), 1, 1)), objects.has_parent
     if has_parent.any():
-        children = objects.where(has_parent)
+        children = Targets(objects.items).where(has_parent)
         inverses = children.groups[0].matrices("matrix_parent_inverse").astype(np.float64)
         # Parenting to something flat can leave a flat inverse, which no longer holds a rotation.
         inverses[volume(inverses[:, :3, :3]) == 0, :3, :3] = np.eye(3)
@@ -188,12 +187,12 @@ def _map_between(source: Array, image: Array, otherwise: Array) -> Array:
     return image @ np.linalg.inv(source)
 
 
-def _to_pose(bone: Any, basis: Matrix) -> Matrix:
+def _to_pose(bone: Any, basis: Matrix, *, solid: bool = True) -> Matrix:
     parent, rest = bone.parent, bone.bone
     if parent is None:
         return rest.convert_local_to_pose(basis, rest.matrix_local)
     pose = parent.matrix
-    if is_thin(pose):
+    if solid and is_thin(pose):
         pose = Matrix(np.linalg.solve(_solid(owner(bone)), _solid(parent)).tolist())
     return rest.convert_local_to_pose(
         basis, rest.matrix_local, parent_matrix=pose, parent_matrix_local=parent.bone.matrix_local
@@ -202,7 +201,10 @@ def _to_pose(bone: Any, basis: Matrix) -> Matrix:
 
 def _bone_frame(bone: Any) -> tuple[Matrix, Any]:
     """The frame in armature space, and the scale that an aligned bone inherits after its turn."""
-    frame = _to_pose(bone, _IDENTITY).to_3x3()
+    # Inherit settings can give a bone a whole frame under a flat parent, and then that one holds.
+    frame = _to_pose(bone, _IDENTITY, solid=False).to_3x3()
+    if is_thin(frame):
+        frame = _to_pose(bone, _IDENTITY).to_3x3()
     if bone.bone.inherit_scale != "ALIGNED":
         return frame, 1
     return frame.normalized(), [column.length for column in frame.transposed()]

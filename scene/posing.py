@@ -15,7 +15,7 @@ import numpy as np
 from ..core import RotationError
 from ..core.channels import channels_from_matrices, matrix_from_channels, with_locks
 from ..core.inputs import Array
-from ..core.matrices import angle_between, nearest_orthogonal, transposed
+from ..core.matrices import angle_between, nearest_orthogonal, solve, transposed
 from .ancestry import below, nearest_above
 from .channels import (
     Rotations,
@@ -102,6 +102,15 @@ class Posing:
             fewest = min(fewest, missed.sum())
         return missed & ~below(self._above, missed)
 
+    def undo(self) -> None:
+        for mode, in_mode in self.start.modes:
+            rows = self.written & in_mode
+            values = self.start.values[rows, : channel_count(mode)]
+            assign(self.targets.where(rows), rotation_property(mode), values)
+        if self.goal.pivot is not None:
+            assign(self.targets, "location", self.start_locations)
+        update()
+
     def _write(self, mask: Array, method: str) -> None:
         chosen = self.targets.where(mask)
         frame = self._frames(chosen) if self.written.any() else self.start_frames[mask]
@@ -164,10 +173,10 @@ class Posing:
         frame, start = location_frames(chosen), self.start_locations[mask]
         if correction is None:
             goal = (self.aim_places if method == "SET" else self.own_places)[mask]
-            new = start + _solve(frame[:, :3, :3], goal - _apply(frame, self.offsets[mask]))
+            new = start + solve(frame[:, :3, :3], goal - _apply(frame, self.offsets[mask]))
         else:
             gap = self.aim_places[mask] - chosen.matrices()[:, :3, 3]
-            new = chosen.read("location", 3) + _solve(correction @ frame[:, :3, :3], gap)
+            new = chosen.read("location", 3) + solve(correction @ frame[:, :3, :3], gap)
         held = chosen.read("lock_location", 3, bool) | connected(chosen)[:, None]
         new = np.where(held | (abs(new - start) < _ROUNDING), start, new)
         for group in chosen.groups:
@@ -186,7 +195,7 @@ class Posing:
         return nearest_orthogonal(self.goal.space.from_world(targets, frames(targets)))
 
     def _moved(self, places: Array) -> Array:
-        return (self.end @ (places - self.goal.pivot)[..., None])[..., 0] + self.goal.pivot
+        return np.einsum("...ij,...j->...i", self.end, places - self.goal.pivot) + self.goal.pivot
 
     @cached_property
     def _constrained(self) -> Array:
@@ -206,7 +215,3 @@ def _with_length_of(new: Array, old: Array, first: int) -> Array:
 
 def _apply(matrices: Array, points: Array) -> Array:
     return np.einsum("nij,nj->ni", matrices[:, :3, :3], points) + matrices[:, :3, 3]
-
-
-def _solve(matrices: Array, vectors: Array) -> Array:
-    return np.linalg.solve(matrices, vectors[..., None])[..., 0]

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from math import pi
+from math import inf, pi
 from typing import Any
 
 import bpy
@@ -31,6 +31,8 @@ from .table_export import absolute
 from .targets import OneOrMany, Target, Targets, as_targets, label, owner
 from .views import as_notation, kinds
 
+# In order of preference. The library's own ranking goes by language, and garbles short names.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 TOLERANCE = 1.2e-5  # radians: inside the thousandth of a degree that a round trip keeps
 
 
@@ -100,12 +102,10 @@ def _text(path: str | os.PathLike[str]) -> str:
         data = file.read_bytes()
     except OSError as error:
         raise RotationError(f"Cannot read {file}: {error.strerror}") from None
-    text = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=2
-    ).best()
-    if text is None:
+    readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=inf)
+    if not readings:
         raise RotationError(f"{file.name} is not text. Save it as CSV")
-    return str(text)
+    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
 
 
 def _match(

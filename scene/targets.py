@@ -68,10 +68,11 @@ def as_targets(targets: OneOrMany) -> "Targets":
         return targets
     many = isinstance(targets, Iterable) and not isinstance(targets, str) and not is_one(targets)
     items: list[Any] = list(targets) if many else [targets]  # pyright: ignore[reportArgumentType]
-    if not set(map(type, items)) <= {Object, PoseBone}:
+    targets = Targets(items)
+    if not targets.types <= {Object, PoseBone}:
         stray = next(item for item in items if not is_one(item))
         raise RotationError(f"A target must be an object or a pose bone, not {stray!r:.60}")
-    return Targets(items)
+    return targets
 
 
 class Targets:
@@ -93,9 +94,13 @@ class Targets:
         return self if mask.all() else Targets([self.items[i] for i in np.flatnonzero(mask)])
 
     @cached_property
+    def types(self) -> set[type]:
+        return set(map(type, self.items))
+
+    @cached_property
     def groups(self) -> list["Group"]:
         """The objects, and the bones of each armature."""
-        if PoseBone not in set(map(type, self.items)):
+        if PoseBone not in self.types:
             return [Group(None, self.items, slice(None))] if self.items else []
         places: dict[Object | None, list[int]] = {}
         for place, item in enumerate(self.items):
@@ -139,12 +144,14 @@ class Group:
     def __init__(self, armature: Any, items: list[Any], places: Array | slice) -> None:
         self.armature, self.items, self.places = armature, items, places
         self.collection: Any = armature.pose.bones if armature else bpy.data.objects
-        self.rows = self._rows() if len(items) > 1 else None
+        self.total = len(self.collection) if len(items) > 1 else 0  # Blender counts one by one
+        self.rows = self._rows() if 0 < self.total <= len(items) * BULK_RATIO else None
 
     def read(self, name: str, width: int, dtype: Any) -> Array:
         if self.rows is None:
             return np.array([getattr(item, name) for item in self.items], dtype).reshape(-1, width)
-        return bulk(self.collection, name, width, dtype).take(self.rows, axis=0)
+        everything = bulk(self.collection, name, width, dtype, self.total)
+        return everything if isinstance(self.rows, slice) else everything.take(self.rows, axis=0)
 
     def matrices(self, name: str) -> Array:
         matrices = self.read(name, 16, np.float32).reshape(-1, 4, 4)
@@ -155,7 +162,7 @@ class Group:
         if self.rows is None:
             assign(self.items, name, values)
         else:
-            everything = bulk(self.collection, name, values.shape[1])
+            everything = bulk(self.collection, name, values.shape[1], count=self.total)
             everything[self.rows] = values
             self.collection.foreach_set(name, everything.ravel())
 
@@ -169,22 +176,26 @@ class Group:
         bones = zip(self.places, self.items, strict=True)  # pyright: ignore[reportArgumentType]
         return [place for place, bone in bones if bone.bone.inherit_scale == "ALIGNED"]
 
-    def _rows(self) -> Array | None:
-        if len(self.items) * BULK_RATIO < len(self.collection):
-            return None
+    @cached_property
+    def has_parent(self) -> Array:
+        return np.array([item.parent is not None for item in self.items])
+
+    def _rows(self) -> Array | slice:
+        if len(self.items) == self.total and self.items == self.collection.values():
+            return slice(None)
         if self.armature:
             row_of = {name: row for row, name in enumerate(self.collection.keys())}
             return np.array([row_of[bone.name] for bone in self.items])
-        uids = bulk(self.collection, "session_uid", 1, np.int32)[:, 0]
+        uids = bulk(self.collection, "session_uid", 1, np.int32, self.total)[:, 0]
         lowest = uids.min()
         table = np.empty(uids.max() - lowest + 1, np.int32)
         table[uids - lowest] = np.arange(len(uids))
         return table[self.session_uids - lowest]
 
 
-def bulk(collection: Any, name: str, width: int, dtype: Any = np.float32) -> Array:
+def bulk(collection: Any, name: str, width: int, dtype: Any = np.float32, count: int = 0) -> Array:
     """One property of every item of a Blender collection."""
-    rows = np.empty((len(collection), width), dtype)
+    rows = np.empty((count or len(collection), width), dtype)
     collection.foreach_get(name, rows.ravel())
     return rows
 

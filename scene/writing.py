@@ -102,7 +102,11 @@ def pose(
         if not len(targets):
             return []
         posing = Posing(targets, goal)
-        held = posing.run()
+        try:
+            held = posing.run()
+        except RotationError:  # the new pose made Blender's own matrices NaN or infinite
+            posing.undo()
+            raise
     if key:
         auto_key(targets.where(posing.written), moved=goal.pivot is not None)
     return [

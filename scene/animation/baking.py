@@ -63,11 +63,15 @@ def key_until_right(
     key(np.ones(len(targets), bool), False)
     doubtful = np.array([_may_differ(target) for target in targets])
     wrong, redone, above = doubtful, np.zeros(len(targets), bool), nearest_above(targets)
+    fewest = len(targets) + 1
     while doubtful.any():
         wrong = missed(doubtful)
+        if not (wrong & ~redone).any():
+            # One may follow another through a constraint, so go round again while that helps.
+            if not 0 < wrong.sum() < fewest:
+                break
+            fewest, redone[:] = wrong.sum(), False
         ready = wrong & ~redone & ~below(above, wrong & ~redone)
-        if not ready.any():
-            break
         key(ready, True)
         redone |= ready
     return wrong

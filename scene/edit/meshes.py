@@ -23,14 +23,14 @@ def transform(obj: Any, matrix: Array) -> None:
     mesh: Any = bmesh.from_edit_mesh(obj.data)
     if mirror_axes(obj) or clipping_modifiers(obj):
         _transform_with_symmetry(obj, mesh, matrix)
-    else:
-        # A script can leave a vertex both hidden and selected, and the filter would move it.
-        hidden = list(filter(attrgetter("hide"), mesh.verts))
-        stay = [(v, v.co.copy()) for v in hidden if v.select]
-        mesh.transform(Matrix(matrix.tolist()), filter={"SELECT"})
-        for vertex, place in stay:
-            vertex.co = place
-    _refresh(obj, mesh)
+        _refresh(obj, mesh)
+        return
+    # A script can leave a vertex both hidden and selected, and the filter would move it.
+    stay = [(v, v.co.copy()) for v in filter(attrgetter("hide"), mesh.verts) if v.select]
+    mesh.transform(Matrix(matrix.tolist()), filter={"SELECT"})
+    for vertex, place in stay:
+        vertex.co = place
+    _refresh(obj, mesh, bent=obj.data.total_vert_sel - len(stay) < len(mesh.verts))
 
 
 def snapshot(obj: Any) -> Callable[[], None]:
@@ -62,6 +62,6 @@ def _places(vertices: list[Any]) -> Array:
     return np.fromiter(numbers, np.float64, 3 * len(vertices)).reshape(-1, 3)
 
 
-def _refresh(obj: Any, mesh: Any) -> None:
+def _refresh(obj: Any, mesh: Any, *, bent: bool = True) -> None:
     mesh.normal_update()
-    bmesh.update_edit_mesh(obj.data, destructive=False)
+    bmesh.update_edit_mesh(obj.data, loop_triangles=bent, destructive=False)

@@ -146,3 +146,16 @@ def test_bones_of_a_hidden_armature_are_current():
     set_rotation(rig.pose.bones[2], (10, 20, 30))
     assert degrees_apart(api.read_matrix(rig.pose.bones[2], space="REST"), euler(10, 20, 30)) < 1e-3
     assert (len(bpy.data.objects), len(bpy.data.meshes)) == (1, 0)
+
+
+@pytest.mark.parametrize("flat", [(1, 1.5, 0), (0, 1, 1), (0, 0, 0)])
+@pytest.mark.parametrize("inherit_scale", ["NONE", "FIX_SHEAR", "AVERAGE"])
+def test_a_bone_that_stays_whole_under_a_flat_parent(flat, inherit_scale):
+    top, parent, bone = add_rig().pose.bones
+    set_rotation(top, (10, 20, 30)).scale = flat
+    set_rotation(parent, (40, -25, 60))
+    bone.bone.inherit_scale = inherit_scale
+    assert api.write_euler(bone, np.radians((10, 20, 30))) == []
+    if np.linalg.svd(world(bone)[:3, :3], compute_uv=False)[2] > 0.01:
+        assert degrees_apart(seen(bone), euler(10, 20, 30)) < 1e-3
+    assert degrees_apart(api.read_matrix(bone), euler(10, 20, 30)) < 1e-3

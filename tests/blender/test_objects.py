@@ -1,6 +1,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 from numpy.testing import assert_allclose
 from scenes import (
     MODES,
@@ -280,3 +281,21 @@ def test_nan_in_a_channel_is_named():
 def test_no_targets_is_no_work():
     assert api.read_euler([]).angles.shape == (0, 3)
     assert api.rotate([], (0, 0, 1), 1) == []
+
+
+@pytest.mark.parametrize("degrees", [(10, 20, 30), (-70, 35, 140), (100, -60, -15)])
+def test_an_axis_that_a_flat_parent_leaves_as_rounding_noise(degrees):
+    parent = add("Parent", degrees, scale=(0, 1, 1))
+    child = add("Child", degrees, parent=parent)
+    child.matrix_parent_inverse = Matrix(euler(*degrees).T).to_4x4()
+    assert degrees_apart(api.read_matrix(child), euler(*degrees)) < 1e-3
+    assert degrees_apart(api.sample_matrices(child, [1]), euler(*degrees)) < 1e-3
+
+
+def test_a_turn_that_makes_blenders_matrix_infinite_is_taken_back():
+    child = add("Child", parent=add("Parent", scale=(1e20, 1, 1)), scale=(1, 1e20, 1))
+    other = add("Other", (10, 20, 30), location=(1, 2, 3))
+    before = channels(child), channels(other)
+    with pytest.raises(api.RotationError, match='"Child" has NaN or infinity'):
+        api.rotate([other, child], (0, 0, 1), 1, pivot=(1, 0, 0))
+    assert (channels(child), channels(other)) == before

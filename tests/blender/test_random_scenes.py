@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from mathutils import Euler, Matrix, Quaternion
 from numpy.testing import assert_allclose
-from random_scenes import RandomScene
+from random_scenes import RandomScene, hangs_from_something_flat
 from scenes import (
     MODES,
     array,
@@ -25,6 +25,7 @@ from scenes import (
 
 from gimbal_kit import api
 from gimbal_kit.core import ORDERS, PRESETS, matrix_from_euler
+from gimbal_kit.scene.targets import label
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("GIMBAL_KIT_SEEDS", 10))))
 
@@ -35,6 +36,16 @@ def blender_can_judge(target):
     aligned = target.id_data != target and target.bone.inherit_scale == "ALIGNED"
     own_scale = array(target.scale) * getattr(target, "delta_scale", 1)
     return spans[2] > 0.01 * spans[0] and not aligned and own_scale.all()
+
+
+def assert_explained(notes, targets, moved=False):
+    for note in notes:
+        target = next(t for t in targets if note.startswith(label(t) + " did not"))
+        if "the scale of a parent" in note:
+            assert moved, note
+            assert hangs_from_something_flat(target), note
+        elif "connection" not in note:
+            assert f'constraint "{target.constraints[0].name}"' in note
 
 
 def assert_shows(target, rotation):
@@ -83,7 +94,7 @@ def test_what_is_written_reads_back(seed):
             rotation_path(target)
         }
         if notes:
-            assert f'constraint "{target.constraints[0].name}"' in notes[0]
+            assert_explained(notes, [target])
             continue
         assert degrees_apart(api.read_matrix(target, space=space), rotation) < 0.01
         if space == "WORLD":
@@ -97,7 +108,7 @@ def test_a_turn_shows_and_its_inverse_restores_the_channels(seed):
     start = api.read_matrix(targets)
     before = [(stored_rotation(target), array(target.location)) for target in targets]
     if notes := api.rotate(targets, axis, np.radians(degrees), pivot=pivot):
-        assert all("constraint" in note or "connection" in note for note in notes), notes
+        assert_explained(notes, targets, moved=pivot is not None)
         return
     for target, rotation in zip(targets, start, strict=True):
         assert_shows(target, turn(axis, degrees) @ rotation)
@@ -168,3 +179,18 @@ def test_undo_restores_everything(seed):
     bpy.ops.ed.undo()
     bpy.context.scene.frame_set(1)
     assert state() == before
+
+
+def test_where_blender_is_erratic_a_turn_is_made_explained_or_refused(seed):
+    scene = RandomScene(seed, erratic=True)
+    scene.pick(scene.targets[:5]).scale[seed % 3] = 0
+    targets = scene.some()
+    before = [channels(target) for target in targets]
+    try:
+        start = api.read_matrix(targets)
+        notes = api.rotate(targets, (1, 3, 4), 1)
+    except api.RotationError:
+        assert [channels(target) for target in targets] == before
+    else:
+        turned = turn((1, 3, 4), np.degrees(1)) @ start
+        assert notes or degrees_apart(api.read_matrix(targets), turned) < 0.01

@@ -93,6 +93,26 @@ def test_text_as_windows_saves_it(path, encoding):
     assert degrees_apart(polar(play([obj], [1])), euler(10.5, 20, 30)) < 1e-4
 
 
+@pytest.mark.parametrize("name", ["Ünï 骨", "é", "Рука.L", "Ã", "手", "ñ°ß", "Bras€"])
+@pytest.mark.parametrize("rows", [1, 9, 200])
+def test_utf8_is_never_taken_for_windows_text(path, name, rows):
+    obj, _ = add(name), add("Other")
+    api.export_table(obj, path, frames=range(rows))
+    assert api.import_table(None, path).targets == [obj]
+
+
+def test_a_target_whose_parent_copies_another_in_the_table(path):
+    leader, follower = add("Leader", parent=key(add("Base"), SWING)), add("Follower")
+    constrain(follower, "COPY_ROTATION", target=leader)
+    targets = [key(leader, SWING), key(add("Child", parent=follower), SWING)]
+    before = polar(play(targets, range(1, 12)))
+    api.export_table(targets, path, frames=range(1, 12))
+    for target in targets:
+        target.animation_data_clear()
+    assert api.import_table(None, path).notes == []
+    assert degrees_apart(polar(play(targets, range(1, 12))), before) < 0.001
+
+
 @pytest.mark.parametrize("mode", ["XYZ", "QUATERNION"])
 def test_sparse_rows_keep_their_spins_and_wraps_go(path, mode):
     spin, wrap = add("spin", mode=mode), add("wrap", mode=mode)

@@ -3,17 +3,34 @@
 import bpy
 import numpy as np
 from mathutils import Euler, Matrix
-from scenes import MODES, add, add_rig, constrain, key, set_rotation, update
+from scenes import MODES, add, add_rig, constrain, key, set_rotation, update, world
 
 NAMES = ["=A1", "-x", 'say "hi"', "back\\slash", "a,b;c", "Ünï 骨", " padded ", "x].y[", "50%"]
 INHERIT_SCALE = ["FULL", "FIX_SHEAR", "AVERAGE", "NONE", "NONE_LEGACY", "ALIGNED"]
 CONSTRAINTS = ["COPY_ROTATION", "DAMPED_TRACK", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"]
 
 
-class RandomScene:
-    """`targets` lists objects and bones, each after all that it depends on."""
+def hangs_from_something_flat(target):
+    if target.id_data != target:
+        parent = target.parent or target.id_data
+    elif target.parent and target.parent_bone:
+        parent = target.parent.pose.bones[target.parent_bone]
+    else:
+        parent = target.parent
+    if parent is None:
+        return False
+    spans = np.linalg.svd(world(parent)[:3, :3], compute_uv=False)
+    return spans[2] <= 1e-5 * spans[0] or hangs_from_something_flat(parent)
 
-    def __init__(self, seed, animated=False):
+
+class RandomScene:
+    """`targets` lists objects and bones, each after all that it depends on.
+
+    Under something flat, Blender's constraints and inherit settings divide by zero, and give NaN
+    or noise. Only an `erratic` scene has them there.
+    """
+
+    def __init__(self, seed, animated=False, erratic=False):
         self.rng, self.targets = np.random.default_rng(seed), []
         names = iter(self.rng.permutation(NAMES))
         for _ in range(2):
@@ -28,6 +45,11 @@ class RandomScene:
         for _ in range(4):
             self._add_object(add(next(names)))
         self.objects = [target for target in self.targets if target.id_data == target]
+        for target in () if erratic else filter(hangs_from_something_flat, self.targets):
+            for constraint in target.constraints:
+                target.constraints.remove(constraint)
+            if target.id_data != target:
+                target.bone.inherit_scale, target.bone.use_inherit_rotation = "FULL", True
         if animated:
             self._animate()
         update()
