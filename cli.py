@@ -59,7 +59,9 @@ def _print_angles(options: Any) -> None:
 def _export(options: Any) -> None:
     frames = options.frames and range(options.frames[0], options.frames[1] + 1)
     rows = api.export_table(
-        *(_targets(options), _output(options), options.convention),
+        _targets(options),
+        _output(options),
+        options.convention,
         frames=frames,
         form="QUATERNION" if options.quaternions else "ANGLES",
         **_space(options),

@@ -30,14 +30,17 @@ def _moving(order: str) -> dict[str, Any]:
 
 
 _UNITY_PRESET = _preset(
-    *("UNITY", "Unity", "x y z", "y x z"),
+    "UNITY",
+    "Unity",
+    "x y z",
+    "y x z",
     **_moving("YXZ"),
     axes=_UNITY,
     quaternion_order="xyzw",
     templates=_VECTOR3,
 )
 _MAYA_PRESET = _preset(
-    *("MAYA", "Maya", "x y z"), axes=_Y_UP, quaternion_order="xyzw", row_vectors=True
+    "MAYA", "Maya", "x y z", axes=_Y_UP, quaternion_order="xyzw", row_vectors=True
 )
 _TABLE = [
     _UNITY_PRESET,
@@ -48,7 +51,9 @@ _TABLE = [
         axes=replace(_UNITY, object="-X Y Z"),
     ),
     _preset(
-        *("UNREAL", "Unreal", "roll pitch yaw"),
+        "UNREAL",
+        "Unreal",
+        "roll pitch yaw",
         axes=_UNREAL,
         negated=("roll", "pitch"),
         lock="ZERO_FIRST",
@@ -57,14 +62,19 @@ _TABLE = [
         templates={"EULER": "(Pitch={1},Yaw={2},Roll={0})", "QUATERNION": "(X={},Y={},Z={},W={})"},
     ),
     _preset(
-        *("GODOT", "Godot", "x y z", "y x z"),
+        "GODOT",
+        "Godot",
+        "x y z",
+        "y x z",
         **_moving("YXZ"),
         axes=_Y_UP,
         quaternion_order="xyzw",
         templates=_VECTOR3,
     ),
     _preset(
-        *("THREE_JS", "three.js", "x y z"),
+        "THREE_JS",
+        "three.js",
+        "x y z",
         **_moving("XYZ"),
         axes=_Y_UP,
         degrees=False,
@@ -77,7 +87,9 @@ _TABLE = [
     _MAYA_PRESET,
     replace(_MAYA_PRESET, key="HOUDINI", label="Houdini"),
     _preset(
-        *("ROS", "ROS / URDF", "roll pitch yaw"),
+        "ROS",
+        "ROS / URDF",
+        "roll pitch yaw",
         axes=Axes(camera="-Z -X Y"),
         degrees=False,
         lock="ZERO_FIRST",
@@ -86,20 +98,26 @@ _TABLE = [
     ),
     _preset("AEROSPACE", "Aerospace", "yaw pitch roll", **_moving("ZYX"), axes=_AIRCRAFT),
     _preset(
-        *("KUKA", "KUKA", "A B C"),
+        "KUKA",
+        "KUKA",
+        "A B C",
         **_moving("ZYX"),
         axes=_TOOL,
         templates={"EULER": "{{A {}, B {}, C {}}}"},
     ),
     _preset("FANUC", "Fanuc", "W P R", axes=_TOOL, lock="ZERO_FIRST"),
     _preset(
-        *("ABB", "ABB", "q1 q2 q3 q4"),
+        "ABB",
+        "ABB",
+        "q1 q2 q3 q4",
         form="QUATERNION",
         axes=_TOOL,
         templates={"QUATERNION": "[{},{},{},{}]"},
     ),
     _preset(
-        *("UNIVERSAL_ROBOTS", "Universal Robots", "rx ry rz"),
+        "UNIVERSAL_ROBOTS",
+        "Universal Robots",
+        "rx ry rz",
         form="ROTATION_VECTOR",
         axes=_TOOL,
         degrees=False,
@@ -110,7 +128,9 @@ _TABLE = [
     _preset("OPK", "Omega Phi Kappa", "omega phi kappa", **_moving("XYZ")),
     _preset("BUNGE", "Bunge", "phi1 Phi phi2", **_moving("ZXZ"), from_zero=True),
     _preset(
-        *("RELION", "RELION", "rot tilt psi"),
+        "RELION",
+        "RELION",
+        "rot tilt psi",
         **_moving("ZYZ"),
         axes=Axes(inverse=True),
         lock="ZERO_FIRST",

@@ -42,7 +42,9 @@ class GIMBAL_KIT_OT_export_table(ConventionAction, ExportHelper):
     def run(self, context: Context) -> None:
         self.fill_from(context.scene, ["frame_start", "frame_end"])
         rows = export_table(
-            *(selected_targets(context), self.properties.filepath, chosen_notation(self, context)),
+            selected_targets(context),
+            self.properties.filepath,
+            chosen_notation(self, context),
             frames=range(self.frame_start, self.frame_end + 1),
             form=self.form,
             **self.where,
@@ -90,11 +92,9 @@ class GIMBAL_KIT_OT_import_table(ConventionAction, ImportHelper):
 
     def run(self, context: Context) -> None:
         report = import_table(
-            *(
-                selected_targets(context) or None,
-                self.properties.filepath,
-                chosen_notation(self, context),
-            ),
+            selected_targets(context) or None,
+            self.properties.filepath,
+            chosen_notation(self, context),
             unit=self.unit,
             replace=self.replace,
             **self.where,

@@ -150,7 +150,10 @@ class GIMBAL_KIT_OT_orbit(TurnAction):
         turn = chosen_turn(self, context)
         notes = orbit(
             selected_targets(context),
-            *(turn.axis, self.angle, self.frame_start, self.frame_end),
+            turn.axis,
+            self.angle,
+            self.frame_start,
+            self.frame_end,
             pivot=turn.pivot,
             space=turn.space,
             eased=self.easing == "EASED",

@@ -25,6 +25,7 @@ def solid_matrices(targets: Targets) -> Array:
     thin = abs(thickness(matrices[:, :3, :3])) < THIN  # there the channels know better
     if thin.any():
         matrices[thin, :3, :3] = _rebuilt(targets.where(thin), matrices[thin, :3, :3])
+        matrices[thin, 3] = 0, 0, 0, 1  # where Blender could not invert, it leaves all zeros
     return matrices
 
 
@@ -109,12 +110,12 @@ def mirror_signs(targets: Targets) -> Array:
         return np.where(scale < 0, -1, 1)
 
     def above(target: Target) -> Array:
-        chain = [parent_of(target)]
+        chain: list[Any] = [parent_of(target)]
         while chain[-1] not in inherited:
-            chain.append(parent_of(chain[-1]))  # pyright: ignore[reportArgumentType]
+            chain.append(parent_of(chain[-1]))
         signs = inherited[chain.pop()]
         for ancestor in reversed(chain):
-            signs = inherited[ancestor] = signs * own(ancestor)  # pyright: ignore
+            signs = inherited[ancestor] = signs * own(ancestor)
         return signs
 
     # Failing the parents, a constraint has undone the target's own mirror or brought in another.

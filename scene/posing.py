@@ -149,9 +149,9 @@ class Posing:
             path = self.goal.path(fractions)
             local = before @ (path if path.shape[1] == 1 else path[:, rows]) @ after
             new = channels_from_matrices(local, mode, new)[-1]
-        reached = local[-1]  # pyright: ignore[reportPossiblyUnboundVariable]
 
         def prefer(values: Array) -> Array:
+            reached = matrix_from_channels(new, mode)
             same = angle_between(matrix_from_channels(values, mode), reached) < ANGLE_TOLERANCE / 10
             return np.where(same[:, None], values, new)
 

@@ -3,11 +3,8 @@
 import os
 from dataclasses import dataclass
 from math import inf, pi
-from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import PoseBone
 
 from ..core import RotationError
 from ..core.animation.flips import without_flips
@@ -28,7 +25,8 @@ from .obstacles import held_back_note
 from .reading import checked_frames, sample_matrices
 from .spaces import Space
 from .table_export import absolute
-from .targets import OneOrMany, Target, Targets, as_targets, label, owner
+from .table_matching import match_series
+from .targets import OneOrMany, Target, Targets, as_targets
 from .views import as_notation, kinds
 
 # In order of preference. The library's own ranking goes by language, and garbles short names.
@@ -64,7 +62,9 @@ def import_table(
     seconds begin at `frame_start`, which is the scene's by default.
     """
     table = read_table(_text(path), as_notation(convention), unit)
-    matches, notes = _match(table.series, None if targets is None else list(as_targets(targets)))
+    matches, notes = match_series(
+        table.series, None if targets is None else list(as_targets(targets))
+    )
     chosen = Targets(list(matches))
     stated = (table.space or space).upper()
     within = Space.checked(
@@ -106,45 +106,6 @@ def _text(path: str | os.PathLike[str]) -> str:
     if not readings:
         raise RotationError(f"{file.name} is not text. Save it as CSV")
     return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
-
-
-def _match(
-    series: list[Series], targets: list[Any] | None
-) -> tuple[dict[Target, Series], list[str]]:
-    """By name, in any letter case. One series and one target need no names in common."""
-    if targets is not None and len(series) == 1:
-        (only,) = series
-        is_for_a_bone = only.bone and not all(isinstance(t, PoseBone) for t in targets)
-        if targets and not is_for_a_bone and (len(targets) == 1 or not only.object + only.bone):
-            return dict.fromkeys(targets, only), []
-    pool: list[Any] = list(bpy.data.objects) if targets is None else targets
-    pool = pool + [b for obj in pool if getattr(obj, "pose", None) for b in obj.pose.bones]
-    rigs = {owner(target) for target in pool if isinstance(target, PoseBone)}
-    one_rig = len(rigs) == 1 and len({each.object for each in series if each.bone}) <= 1
-    known: dict[tuple[str, str], Target] = {}
-    for spelled in (lambda name: name.strip().casefold(), str):  # the exact name wins
-        for target in pool:
-            bone = spelled(target.name) if isinstance(target, PoseBone) else ""
-            known[spelled(owner(target).name), bone] = target
-            if bone and one_rig:
-                known["", bone] = target
-
-    matches, missing = {}, []
-    for each in series:
-        names = [(each.object, each.bone), ("", each.bone or each.object)]
-        names += [(obj.strip().casefold(), bone.strip().casefold()) for obj, bone in names]
-        target = next((known[name] for name in names if name in known), None)
-        if target and target in matches:
-            raise RotationError(f"The table has rows for {label(target)} under two spellings")
-        if target:
-            matches[target] = each
-        else:
-            missing.append(f'"{each.bone or each.object}"')
-    listed = ", ".join(missing[:5]) + ", ..." * (len(missing) > 5)
-    if not matches:
-        advice = f"the table is for {listed}" if listed != '""' else "the table names none"
-        raise RotationError(f"Select the objects or bones to key: {advice}")
-    return matches, [f"No target was found for the rows of {listed}"] * bool(missing)
 
 
 def _frames(table: Table, series: Series, frame_start: float | None) -> Array:

@@ -147,7 +147,7 @@ class GIMBAL_KIT_PT_rings(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Context) -> None:
-        self.layout.prop(settings_of(context), "show_rings", text="")  # pyright: ignore
+        self.draw_toggle(context, "show_rings")
 
     def draw(self, context: Context) -> None:
         text = "Near lock, two rings turn dashed and their axles close"

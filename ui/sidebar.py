@@ -6,6 +6,8 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
+from ..scene.settings import settings_of
+
 CHARACTER_WIDTH = 6.2  # pixels, on the wide side for Blender's font
 MARGINS = 75
 
@@ -14,6 +16,10 @@ class SidebarPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Gimbal"
+
+    def draw_toggle(self, context: Context, name: str) -> None:
+        assert self.layout is not None
+        self.layout.prop(settings_of(context), name, text="")
 
     def split_layout(self) -> Any:
         assert self.layout is not None

@@ -30,7 +30,7 @@ class ViewportPanel(SidebarPanel):
     hint: str
 
     def draw_header(self, context: Context) -> None:
-        self.layout.prop(settings_of(context), self.toggle, text="")  # pyright: ignore
+        self.draw_toggle(context, self.toggle)
 
     def draw(self, context: Context) -> None:
         axis = current_axis(context) if getattr(settings_of(context), self.toggle) else None

@@ -12,6 +12,7 @@ import numpy as np
 from ..inputs import Array
 from .forms import LONGEST_STEP, PointForm
 from .playback import Keys
+from .relaxing import SAMPLED_AT, best_nudges, played_segments
 from .timeline import (
     BEZIER,
     CONSTANT,
@@ -95,52 +96,23 @@ class _Fitter:
         if not (self.errors[curved] > self.allowed).any():
             return
         lengths = (self.times[curved + 1] - self.times[curved])[:, None]
-        shape = np.array(
-            [
-                self.values[curved],
-                self.slopes[curved, 1] * lengths,
-                self.values[curved + 1],
-                self.slopes[curved + 1, 0] * lengths,
-            ]
-        )
-        played = np.einsum("uk,ksc->usc", _HERMITE, shape)
-        truth = self.motion.sample((self.times[curved] + _RELAXED_AT[:, None] * lengths.T).ravel())
-        misses = (
-            self.form.nearest(truth, played.reshape(len(truth), -1)).reshape(played.shape) - played
-        )
+        played = played_segments(curved, lengths, self.values, self.slopes)
+        truth = self.motion.sample((self.times[curved] + SAMPLED_AT[:, None] * lengths.T).ravel())
+        wanted = self.form.nearest(truth, played.reshape(len(truth), -1)).reshape(played.shape)
 
         # Only smooth keys between curves may move. A flat handle stays flat, and so does a hold.
         calm = (self.errors <= self.allowed * RELAXING_GAIN) & np.isin(self.kinds, (BEZIER, END))
-        free = calm & np.roll(calm, 1) & ~self.singular
-        free &= (self.slopes[:, 0] == self.slopes[:, 1]).all(axis=1)
-        free = np.array(
-            [
-                np.outer(free & self.added, np.ones(misses.shape[2])),
-                free[:, None] & (self.slopes[:, 0] != 0),
-            ]
+        smooth = (self.slopes[:, 0] == self.slopes[:, 1]).all(axis=1)
+        movable = (calm & np.roll(calm, 1) & smooth & ~self.singular)[:, None]
+        free = np.broadcast_arrays(
+            movable & self.added[:, None], movable & (self.slopes[:, 0] != 0)
         )
-        reach = np.array([np.ones_like(lengths), lengths] * 2)
-        ends = [(kind, curved + end) for end in (0, 1) for kind in (0, 1)]
+        value_nudges, slope_nudges = best_nudges(curved, lengths, wanted - played, np.array(free))
 
-        def gathered(by_segment: Array) -> Array:
-            total = np.zeros(free.shape)
-            for place, part in zip(ends, by_segment, strict=True):
-                total[place] += part
-            return total
-
-        weights = np.maximum(gathered((_HERMITE**2).sum(axis=0)[:, None, None] * reach**2), 1e-30)
-        nudges = np.zeros(free.shape)
-        for _ in range(8):
-            left = misses - np.einsum(
-                "uk,ksc->usc", _HERMITE, [nudges[place] for place in ends] * reach
-            )
-            nudges += (
-                0.6 * free * gathered(np.einsum("uk,usc->ksc", _HERMITE, left) * reach) / weights
-            )
-        values = _stored(self.values + nudges[0])
+        values = _stored(self.values + value_nudges)
         off = self.form.distance(self.form.played(values), self.form.played(self.values))
         self.values = np.where((off < 0.8 * self.allowed)[:, None], values, self.values)
-        self.slopes += nudges[1][:, None]
+        self.slopes += slope_nudges[:, None]
         self.errors[curved] = np.nan
 
     def prune(self) -> None:
@@ -277,11 +249,6 @@ class _Fitter:
             setattr(self, name, np.insert(getattr(self, name), places, new, axis=0))
 
 
-_RELAXED_AT = _u = np.linspace(0, 1, 6)
-# How a segment depends on the value and slope at its start, then on those at its end.
-_HERMITE = np.array(
-    [(1 + 2 * _u) * (1 - _u) ** 2, _u * (1 - _u) ** 2, (3 - 2 * _u) * _u**2, (_u - 1) * _u**2]
-).T
 _ROWS = ("times", "kinds", "values", "singular", "slopes", "errors", "added")
 
 

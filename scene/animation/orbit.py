@@ -28,7 +28,7 @@ from ..evaluation import current_scene, evaluated, frame_kept, go_to
 from ..obstacles import held_back_note
 from ..reading import checked_frames
 from ..spaces import WORLD
-from ..targets import OneOrMany, Target, Targets, as_targets, label, parent_of
+from ..targets import OneOrMany, Target, Targets, as_targets, label, owner, parent_of
 from ..writing import checked_turn, world_axes
 from .baking import KeyWriter, at_frames, key_until_right, location_maps, rotation_maps
 from .changes import Changes
@@ -79,7 +79,7 @@ def orbit(
 def _carrier(target: Target) -> Target | None:
     """The parent, if its rotation carries the target round with it."""
     if isinstance(target, PoseBone):
-        return parent_of(target) if target.bone.use_inherit_rotation else target.id_data  # pyright: ignore
+        return parent_of(target) if target.bone.use_inherit_rotation else owner(target)
     return None if target.parent_type == "VERTEX" else parent_of(target)
 
 
