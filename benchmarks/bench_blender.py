@@ -67,6 +67,10 @@ def objects_of(count: int) -> None:
 
     peers = {"mathutils loop": loop, "the same into an array": lambda: np.array(loop())}
     row("`api.read_euler`", size, lambda: api.read_euler(objects, "ZXY"), peers)
+    if count == 10_000:
+        half = objects[::2]
+        peers = {"mathutils loop": lambda: [obj.matrix_world.to_euler("ZXY") for obj in half]}
+        row("`api.read_euler`", "every other one", lambda: api.read_euler(half, "ZXY"), peers)
     row(
         "`api.write_euler`",
         size,

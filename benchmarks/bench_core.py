@@ -22,7 +22,8 @@ def conversions_of(count: int) -> None:
             {
                 "SciPy, `assume_valid`": lambda: Rotation.from_matrix(
                     matrices, assume_valid=True
-                ).as_euler("zxy")
+                ).as_euler("zxy"),
+                "SciPy, validating": lambda: Rotation.from_matrix(matrices).as_euler("zxy"),
             },
         ),
         "Euler to matrix": (

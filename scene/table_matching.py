@@ -1,5 +1,6 @@
 """Find the target that each series of a table is for."""
 
+import unicodedata
 from typing import Any
 
 import bpy
@@ -24,7 +25,7 @@ def match_series(
     rigs = {owner(target) for target in pool if isinstance(target, PoseBone)}
     one_rig = len(rigs) == 1 and len({each.object for each in series if each.bone}) <= 1
     known: dict[tuple[str, str], Target] = {}
-    for spelled in (lambda name: name.strip().casefold(), str):  # the exact name wins
+    for spelled in (_loosely, str):  # the exact name wins
         for target in pool:
             bone = spelled(target.name) if isinstance(target, PoseBone) else ""
             known[spelled(owner(target).name), bone] = target
@@ -34,7 +35,7 @@ def match_series(
     matches, missing = {}, []
     for each in series:
         names = [(each.object, each.bone), ("", each.bone or each.object)]
-        names += [(obj.strip().casefold(), bone.strip().casefold()) for obj, bone in names]
+        names += [(_loosely(obj), _loosely(bone)) for obj, bone in names]
         target = next((known[name] for name in names if name in known), None)
         if target and target in matches:
             raise RotationError(f"The table has rows for {label(target)} under two spellings")
@@ -47,3 +48,7 @@ def match_series(
         advice = f"the table is for {listed}" if listed != '""' else "the table names none"
         raise RotationError(f"Select the objects or bones to key: {advice}")
     return matches, [f"No target was found for the rows of {listed}"] * bool(missing)
+
+
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()

@@ -68,7 +68,10 @@ class _Reader:
         stated = {name: header.find(name) for name in ("convention", "space")}
         said = {name: first[1][0][at].strip() for name, at in stated.items() if at is not None}
         if said.get("convention"):
-            notation = notation_named(said["convention"])
+            try:
+                notation = notation_named(said["convention"])
+            except RotationError as error:
+                raise self._bad_cell(first[0][0], stated["convention"] or 0, str(error)) from None
         layout, (clock, seconds) = header.layout(notation), header.clock
         naming = (
             header.find("object", "objectname", "name"),
@@ -103,7 +106,10 @@ class _Reader:
             self.row_number += len(rows)
             if self.row_number > MAX_ROWS + _LINES_BEFORE_HEADER:
                 raise RotationError(f"The table has more rows than the limit of {MAX_ROWS:,}")
-            filled = [bool(text := "".join(row).strip()) and text[0] != "#" for row in rows]
+            filled = [
+                bool(text := "".join(row).strip()) and not (text[0] == "#" and _is_comment(row))
+                for row in rows
+            ]
             rows = [row for row, keep in zip(rows, filled, strict=True) if keep]
             if set(map(len, rows)) - {width}:
                 for number, row in zip(numbers[filled], rows, strict=True):
@@ -185,6 +191,11 @@ def _precedes_data(lines: io.StringIO, header: Header, options: Any) -> bool:
     named = [title for title in header.titles if title.text and not _is_number(title.text)]
     has_numbers = (sum(_is_number(_cleaned(cell)) for cell in row) >= 2 for row in filled)
     return len(named) >= 4 and (not filled or any(has_numbers))
+
+
+def _is_comment(row: list[str]) -> bool:
+    """A whole row that starts with #DIV/0! or with the name #1 is not one."""
+    return row[0].split()[:1] == ["#"] or sum(map(bool, row)) < 4
 
 
 def _cleaned(text: str) -> str:

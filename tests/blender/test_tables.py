@@ -101,6 +101,12 @@ def test_utf8_is_never_taken_for_windows_text(path, name, rows):
     assert api.import_table(None, path).targets == [obj]
 
 
+def test_an_accent_may_be_a_character_of_its_own(path):
+    obj, _ = add("Tür"), add("Other")
+    path.write_text("frame,name,x,y,z\n1,Tu\N{COMBINING DIAERESIS}r,10,20,30\n", encoding="utf-8")
+    assert api.import_table(None, path).targets == [obj]
+
+
 def test_a_target_whose_parent_copies_another_in_the_table(path):
     leader, follower = add("Leader", parent=key(add("Base"), SWING)), add("Follower")
     constrain(follower, "COPY_ROTATION", target=leader)

@@ -22,6 +22,7 @@ VARIANTS = [
     CLEAN.replace("\n", "\r"),
     CLEAN.replace("\n", ",,\n,,,\n\n"),
     CLEAN.upper(),
+    "# " + CLEAN + "# 3,1,2,3\n#end of log,,,\n",
     "Arm angles by frame, take 2,,\nlogged over time in the lab\n\n" + CLEAN,
     "sep=;\n" + CLEAN.replace(",", ";"),
     'frame,x,y,z\n1,"10,5",20,30\n# a remark\n2,11,"-21,25",170\n2,11,"-21,25",170',
@@ -74,6 +75,8 @@ def test_the_format_and_names_that_a_spreadsheet_would_run():
     ("text", "cause"),
     [
         ("Title\n\n" + CLEAN + "\n3,1,oops,3\n", r"Row 7, column 3 \(\"y\"\): 'oops'"),
+        (CLEAN + "#DIV/0!,1,2,3\n", "Row 4, column 1"),
+        ("frame,x,y,z,convention\n1,20,3,4,CRYENGINE\n", "Row 2, column 5.*Unknown preset"),
         (CLEAN + "3,1,2\n", "Row 4, column 4.*empty"),
         (CLEAN + "3,1,2,nan\n", "Row 4, column 4"),
         (CLEAN + "3,1_0,2,3\n", "Row 4, column 2"),
