@@ -123,10 +123,11 @@ def test_one_stepped_channel_among_moving_ones():
 
 
 def test_the_curves_stay_editable():
-    obj = key(add(), {**SWING, 40: SWING[31], 50: (5, 5, 5)})
+    obj = add()
+    obj.keyframe_insert("rotation_euler", frame=1, group="Wrist")
+    key(obj, {**SWING, 40: SWING[31], 50: (5, 5, 5)})
     for curve in curves(obj):
         curve.keyframe_points[1].type, curve.keyframe_points[2].type = "BREAKDOWN", "EXTREME"
-    group = curves(obj)[0].group.name
     convert_and_compare([obj], "QUATERNION", times(1, 50))
     for curve in curves(obj):
         points = {point.co.x: point for point in curve.keyframe_points}
@@ -135,7 +136,7 @@ def test_the_curves_stay_editable():
         assert all(frame % 1 == 0 and not 31 < frame < 40 for frame in points)
         assert {point.handle_left_type for point in points.values()} == {"ALIGNED"}
         assert len({curve.evaluate(frame) for frame in np.linspace(31, 40, 20)}) == 1
-        assert curve.group.name == group
+        assert curve.group.name == "Wrist"
 
 
 @pytest.mark.parametrize(("start", "end"), [(0, 720), (376, 132), (0, 14400)])
