@@ -18,6 +18,7 @@ LOCK_RULES = {"ZERO_THIRD": 1.0, "ZERO_FIRST": 0.0, "SPLIT": 0.5}
 # How near to a pole, in radians, rounding alone can leave a locked matrix.
 FLOAT32_LOCK = 1e-6
 FLOAT64_LOCK = 3e-15
+_FLOAT64_NOISE = 1e-14  # a matrix less orthogonal than this has been rounded, and locks sooner
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +149,10 @@ def _extract(given: Array, kind: Convention, share: float, tolerance: Any) -> li
     if np.count_nonzero((spread <= widest) | (first <= widest - pi) | (third <= widest - pi)):
         if tolerance is None:
             single = (given == given.astype(np.float32)).all(axis=(0, 1))
-            from_flaw = np.clip(8 * np.sqrt(flaw), FLOAT64_LOCK, FLOAT32_LOCK)
+            noise = np.sqrt(flaw)
+            from_flaw = np.where(
+                noise < _FLOAT64_NOISE, FLOAT64_LOCK, np.minimum(8 * noise, widest)
+            )
             tolerance = np.where(single, FLOAT32_LOCK, from_flaw)
 
         def in_range(angle: Any) -> Any:

@@ -49,7 +49,8 @@ def test_both_directions_agree_with_scipy(order, kind):
 @every_convention
 @pytest.mark.parametrize("lock", ["ZERO_THIRD", "ZERO_FIRST", "SPLIT"])
 def test_float64_rebuilds_at_every_distance_from_lock(order, kind, lock):
-    matrices = scipy_matrix(near_lock(order, [0, *np.logspace(-17, -1, 49)]), order, **kind)
+    distances = [0, *np.logspace(-17, -1, 49), *np.linspace(1e-15, 1.5e-14, 100)]
+    matrices = scipy_matrix(near_lock(order, distances), order, **kind)
     found = euler_from_matrix(matrices, order, lock=lock, **kind)
     assert abs(matrix_from_euler(found.angles, order, **kind) - matrices).max() < 1e-14
     assert (abs(found.angles) <= np.pi).all()
