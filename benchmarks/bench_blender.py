@@ -13,7 +13,7 @@ import numpy as np
 from timing import heading, peak_megabytes, remark, row, run
 
 import gimbal_kit
-from gimbal_kit import api, cli
+from gimbal_kit import api, cli, core
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 
@@ -90,6 +90,27 @@ def objects_of(count: int) -> None:
 def objects() -> None:
     for count in (1, 10_000, 100_000):
         objects_of(count)
+
+
+def accuracy() -> None:
+    """How far the angles that are read lie from the object's matrix, on the way to lock."""
+    reset()
+    angles = np.random.default_rng(0).uniform(-180, 180, (2000, 3))
+    angles[:, 1] = np.sign(angles[:, 1]) * (90 - np.logspace(-6, 0, len(angles)))
+    parent = scenes.add("Parent", (10, 20, 30))
+    inverse = parent.rotation_euler.to_matrix().inverted().to_4x4()
+    children = [scenes.add(f"{n:04}", degrees, parent=parent) for n, degrees in enumerate(angles)]
+    for child in children:
+        child.matrix_parent_inverse = inverse
+    scenes.update()
+    left, _, right = np.linalg.svd([child.matrix_world.to_3x3() for child in children])
+
+    def worst(found: object) -> str:
+        gaps = np.linalg.norm(core.matrix_from_euler(found) - left @ right, axis=(1, 2))
+        return f"{np.degrees(gaps.max() / np.sqrt(2)):.2g}°"
+
+    ours, peer = api.read_euler(children).angles, [c.matrix_world.to_euler() for c in children]
+    remark("Worst error near lock", "2,000 children", worst(ours), "mathutils", worst(peer))
 
 
 def vertices() -> None:
@@ -268,4 +289,4 @@ def rig() -> None:
 
 gimbal_kit.register()
 heading(f"Blender {bpy.app.version_string}")
-run(objects, vertices, rig, orbits, conversion, motion_capture, tables)
+run(objects, accuracy, vertices, rig, orbits, conversion, motion_capture, tables)

@@ -63,4 +63,19 @@ def conversions() -> None:
         conversions_of(count)
 
 
-run(conversions)
+def accuracy() -> None:
+    """The worst error of the matrix that SciPy rebuilds from the angles, on the way to lock."""
+    angles = np.random.default_rng(0).uniform(-np.pi, np.pi, (100_000, 3))
+    angles[:, 1] = np.sign(angles[:, 1]) * (np.pi / 2 - np.logspace(-17, 0, len(angles)))
+    matrices = Rotation.from_euler("zxy", angles).as_matrix()
+    ours, peer = (
+        abs(Rotation.from_euler("zxy", found).as_matrix() - matrices).max()
+        for found in (
+            core.euler_from_matrix(matrices, "ZXY").angles,
+            Rotation.from_matrix(matrices).as_euler("zxy", suppress_warnings=True),
+        )
+    )
+    remark("Worst error near lock", "100,000, float64", f"{ours:.2g}", "SciPy", f"{peer:.2g}")
+
+
+run(conversions, accuracy)

@@ -44,7 +44,7 @@ def duration(value: float) -> str:
 
 def heading(title: str) -> None:
     print(f"\n### {title}\n")
-    print("| Job | Size | Gimbal Kit | Peer | Its time | Ratio |\n|---|---|---|---|---|---|")
+    print("| Job | Size | Gimbal Kit | Peer | Its figure | Ratio |\n|---|---|---|---|---|---|")
 
 
 def row(
@@ -59,8 +59,8 @@ def row(
         print(f"| {name} | {size} | {duration(ours_time)} | {cells} |", flush=True)
 
 
-def remark(name: str, size: str, result: str) -> None:
-    print(f"| {name} | {size} | {result} | | | |", flush=True)
+def remark(name: str, size: str, result: str, peer: str = "", its_result: str = "") -> None:
+    print(f"| {name} | {size} | {result} | {peer} | {its_result} | |", flush=True)
 
 
 def run(*sections: Job) -> None:
