@@ -88,7 +88,8 @@ class Window:
         self.input("mousemove", round(x), self.height - 1 - round(y))
 
     def open_sidebar(self) -> None:
-        self.input("key", "n")
+        if not self.run("area().spaces[0].show_region_ui"):
+            self.input("key", "n")
         self.do("region('UI').active_panel_category = 'Gimbal'")
 
     def screenshot(self, path: Path, *options: str) -> None:
