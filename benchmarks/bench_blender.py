@@ -5,10 +5,14 @@ import io
 import sys
 import tempfile
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 
+import bpy  # first, since the wheel has the next two only after it
+
+# isort: split
 import addon_utils
-import bpy
+import bmesh
 import numpy as np
 from timing import heading, peak_megabytes, remark, row, run
 
@@ -20,6 +24,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 import scenes
 
 AXIS, kit = (1, 3, 4), bpy.ops.gimbal_kit
+IS_HIDDEN = attrgetter("hide")
 FOLDER = tempfile.TemporaryDirectory()
 TABLE, SAVED = Path(FOLDER.name, "table.csv"), str(Path(FOLDER.name, "scene.blend"))
 
@@ -43,6 +48,14 @@ def quietly(job: Callable[[], object]) -> Callable[[], None]:
 def native() -> None:
     scenes.native_rotate(AXIS, 20, (1, 0, 0))
     scenes.update()
+
+
+def fetch_everything() -> None:
+    count = len(bpy.data.objects)
+    len(bpy.context.evaluated_depsgraph_get().objects)  # which tells whether any are hidden
+    bpy.data.objects.values()
+    for name, width in (("matrix_world", 16), ("scale", 3), ("delta_scale", 3)):
+        bpy.data.objects.foreach_get(name, np.empty(count * width, np.float32))
 
 
 def objects_of(count: int) -> None:
@@ -71,6 +84,7 @@ def objects_of(count: int) -> None:
         half = objects[::2]
         peers = {"mathutils loop": lambda: [obj.matrix_world.to_euler("ZXY") for obj in half]}
         row("`api.read_euler`", "every other one", lambda: api.read_euler(half, "ZXY"), peers)
+        row("its calls into Blender alone", size, fetch_everything)
     row(
         "`api.write_euler`",
         size,
@@ -125,6 +139,9 @@ def vertices() -> None:
             lambda: kit.rotate_about_axis(axis=AXIS, angle=0.35),
             {"Rotate": native},
         )
+    mesh = bmesh.from_edit_mesh(bpy.context.object.data)
+    row("its update of normals alone", size, mesh.normal_update)
+    row("its search for hidden vertices alone", size, lambda: any(map(IS_HIDDEN, mesh.verts)))
 
 
 def conversion_of(size: str, mode: str, with_peers: bool) -> None:

@@ -60,7 +60,9 @@ def row(
 
 
 def remark(name: str, size: str, result: str, peer: str = "", its_result: str = "") -> None:
-    print(f"| {name} | {size} | {result} | {peer} | {its_result} | |", flush=True)
+    print(
+        f"| {name} | {size} | {result} | {peer} | {its_result} | |".replace("  ", " "), flush=True
+    )
 
 
 def run(*sections: Job) -> None:
