@@ -115,6 +115,8 @@ def test_overlays_draw_only_when_asked_and_leave_nothing_behind(window, tmp_path
         window.screenshot(tmp_path / "view.ppm", "-crop", crop)
         return (tmp_path / "view.ppm").read_bytes()
 
+    # Blender refines its anti-aliasing over redraws, so equal scenes give unequal pictures.
+    window.do("bpy.context.preferences.system.viewport_aa = 'OFF'")
     plain = picture()
     assert window.run(HANDLERS) == 0
     window.do("settings().show_rings = settings().show_axis = True; bpy.ops.ed.undo_push()")
