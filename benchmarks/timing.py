@@ -51,18 +51,18 @@ def row(
     name: str, size: str, ours: Job, peers: dict[str, Job] | None = None, prepare: Job | None = None
 ) -> None:
     ours_time, *times = seconds(ours, *(peers or {}).values(), prepare=prepare)
-    against = [
-        f"{p} | {duration(t)} | {t / ours_time:.2f}x"
-        for p, t in zip(peers or {}, times, strict=True)
-    ]
-    for cells in against or ["| |"]:
-        print(f"| {name} | {size} | {duration(ours_time)} | {cells} |", flush=True)
+    if not peers:
+        remark(name, size, duration(ours_time))
+    for peer, its_time in zip(peers or {}, times, strict=True):
+        ratio = f"{its_time / ours_time:.2f}x"
+        remark(name, size, duration(ours_time), peer, duration(its_time), ratio)
 
 
-def remark(name: str, size: str, result: str, peer: str = "", its_result: str = "") -> None:
-    print(
-        f"| {name} | {size} | {result} | {peer} | {its_result} | |".replace("  ", " "), flush=True
-    )
+def remark(
+    name: str, size: str, result: str, peer: str = "", its_result: str = "", ratio: str = ""
+) -> None:
+    cells = (name, size, result, peer, its_result, ratio)
+    print("|", *(f"{cell} |".lstrip() for cell in cells), flush=True)
 
 
 def run(*sections: Job) -> None:
