@@ -12,9 +12,9 @@ from . import api
 from .core import PRESETS, RotationError
 from .core.channels import MODES
 from .scene.evaluation import go_to
+from .scene.files import replacing
 from .scene.reading import checked_frames
 from .scene.spaces import BONE_SPACES, OBJECT_SPACES
-from .scene.table_export import replacing
 from .scene.targets import Target, label
 
 _handles: list[Any] = []

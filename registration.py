@@ -3,7 +3,7 @@
 import bpy
 
 from . import cli, operators, ui
-from .scene import settings
+from .state import settings
 from .ui import menus, overlay
 
 _CLASSES = (*settings.CLASSES, *operators.CLASSES, *ui.CLASSES)

@@ -15,7 +15,7 @@ from window import Window
 INSTRUMENT = """
 import collections, functools, time, types
 from gimbal_kit import ui
-from gimbal_kit.scene import live_fields
+from gimbal_kit.state import live_fields
 from gimbal_kit.ui import overlay
 
 spent, redraws, running = collections.Counter(), collections.Counter(), [None]

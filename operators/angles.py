@@ -5,11 +5,11 @@ from bpy.types import Context, Event
 
 from ..core import RotationError
 from ..core.clipboard import text_from_values
-from ..scene.convention_settings import FORM_ITEMS, chosen_notation
-from ..scene.live_fields import reading
-from ..scene.selection import active_target, selected_targets
-from ..scene.settings import settings_of
 from ..scene.views import read_text, write_text, write_values
+from ..state.convention_properties import FORM_ITEMS, chosen_notation
+from ..state.live_fields import reading
+from ..state.selection import active_target, selected_targets
+from ..state.settings import settings_of
 from .base import ConventionAction, Result
 
 

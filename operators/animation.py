@@ -7,13 +7,13 @@ from bpy.types import Context, Event
 
 from ..core import RotationError
 from ..core.conventions import TAIT_BRYAN_ORDERS
-from ..scene.animation.convert import DEFAULT_TOLERANCE, TOLERANCES, convert_animation
 from ..scene.animation.flips import remove_flips
-from ..scene.animation.orders import rank_orders
+from ..scene.conversion.converting import DEFAULT_TOLERANCE, TOLERANCES, convert_animation
+from ..scene.conversion.ranking import rank_orders
 from ..scene.evaluation import go_to
-from ..scene.rankings import current_risk, forget_rankings, keep_rankings
-from ..scene.selection import active_target, selected_targets
-from ..scene.settings import settings_of
+from ..state.rankings import current_risk, forget_rankings, keep_rankings
+from ..state.selection import active_target, selected_targets
+from ..state.settings import settings_of
 from .base import Action, Result
 
 

@@ -8,11 +8,11 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..core import RotationError
-from ..scene.convention_settings import SPACE_ITEMS, ConventionProperties
 from ..scene.evaluation import update
-from ..scene.live_fields import panel_space
-from ..scene.selection import active_target, has_selection, is_editing
-from ..scene.settings import settings_of
+from ..state.convention_properties import SPACE_ITEMS, ConventionProperties
+from ..state.live_fields import panel_space
+from ..state.selection import active_target, has_selection, is_editing
+from ..state.settings import settings_of
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 NOTES_SHOWN = 10

@@ -13,8 +13,8 @@ from mathutils import Vector
 from ..core import RotationError
 from ..core.inputs import Array
 from ..core.trigonometry import wrapped
-from ..scene.axis_settings import chosen_turn, preview_point
-from ..scene.snapshots import snapshot
+from ..state.snapshots import snapshot
+from ..state.turns import chosen_turn, preview_point
 from .base import Result
 from .turning import RotateAction
 

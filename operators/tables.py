@@ -4,10 +4,10 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..scene.convention_settings import FORM_ITEMS, chosen_notation
-from ..scene.selection import is_editing, selected_targets
-from ..scene.table_export import export_table
-from ..scene.table_import import import_table
+from ..scene.tables.exporting import export_table
+from ..scene.tables.importing import import_table
+from ..state.convention_properties import FORM_ITEMS, chosen_notation
+from ..state.selection import is_editing, selected_targets
 from .base import ConventionAction, Result
 
 

@@ -8,10 +8,11 @@ from bpy.types import Context, Event
 
 from ..core import RotationError
 from ..scene.animation.orbit import orbit
-from ..scene.axis_settings import SOURCES_WITH_AXES, TurnProperties, chosen_turn
 from ..scene.edit import EDITABLE_TYPES
-from ..scene.selection import is_editing, selected_targets
-from ..scene.settings import settings_of
+from ..state.selection import is_editing, selected_targets
+from ..state.settings import settings_of
+from ..state.turn_properties import SOURCES_WITH_AXES, TurnProperties
+from ..state.turns import chosen_turn
 from .base import Action, Result
 
 AXIS_NAMES = [name for name in TurnProperties.__annotations__ if name != "angle"]

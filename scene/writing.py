@@ -10,10 +10,9 @@ import numpy as np
 from ..core import RotationError, matrix_from_axis_angle, matrix_from_euler, nearest_rotation
 from ..core.axis_angle import unit_axis
 from ..core.inputs import Array, ArrayLike, finite, one_of
-from .editable import require_posable
+from .animation.auto_keying import auto_key
 from .evaluation import evaluated
-from .keying import auto_key
-from .obstacles import held_back_note
+from .obstacles import held_back_note, require_posable
 from .posing import Goal, Posing
 from .spaces import WORLD, Space
 from .targets import OneOrMany, Target, Targets, as_targets

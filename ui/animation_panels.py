@@ -4,11 +4,11 @@ from typing import Any
 
 from bpy.types import Context
 
-from ..scene.animation.orders import SAFE_DISTANCE
-from ..scene.fields import lock_nearness
-from ..scene.rankings import kept_ranking
-from ..scene.selection import active_target
-from ..scene.settings import settings_of
+from ..scene.conversion.ranking import SAFE_DISTANCE
+from ..state.fields import lock_nearness
+from ..state.rankings import kept_ranking
+from ..state.selection import active_target
+from ..state.settings import settings_of
 from .sidebar import SidebarPanel, angle_text
 
 MOST_AT_RISK = 5

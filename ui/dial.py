@@ -6,7 +6,7 @@ from bpy.types import Context, GizmoGroup
 from mathutils import Matrix, Vector
 
 from ..operators.dial import GIMBAL_KIT_OT_turn_dial
-from ..scene.settings import settings_of
+from ..state.settings import settings_of
 from .previews import current_axis
 
 

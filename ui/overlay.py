@@ -13,9 +13,9 @@ from mathutils import Vector
 from ..core import RotationError
 from ..core.diagrams import Stroke, axis_preview, gimbal_rings
 from ..core.inputs import Array
-from ..scene import live_fields
-from ..scene.fields import gimbal
-from ..scene.settings import settings_of, toggle_listeners
+from ..state import live_fields
+from ..state.fields import gimbal
+from ..state.settings import settings_of, toggle_listeners
 from . import previews
 
 WIDTHS = {1: ("THIN",), 2: ("RING", "AXIS"), 4: ("PATH",)}  # in pixels; one draw call each

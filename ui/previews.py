@@ -6,8 +6,9 @@ from bpy.types import Context
 
 from ..core import RotationError
 from ..operators.dial import Drag, GIMBAL_KIT_OT_turn_dial
-from ..scene.axis_settings import TurnProperties, chosen_turn, preview_point
-from ..scene.settings import settings_of
+from ..state.settings import settings_of
+from ..state.turn_properties import TurnProperties
+from ..state.turns import chosen_turn, preview_point
 
 # Finding the selection in a large mesh takes far longer than drawing a frame may.
 _latest: dict[tuple[Any, ...], Drag | str] = {}

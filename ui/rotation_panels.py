@@ -9,12 +9,12 @@ from ..core import EulerAngles, RotationError, swing_twist
 from ..core.euler import FLOAT32_LOCK
 from ..core.notation import Notation
 from ..core.presets import PRESETS
-from ..scene import live_fields
-from ..scene.convention_settings import chosen_notation
-from ..scene.editable import why_not_posable
-from ..scene.fields import Reading, distortions, lock_nearness
-from ..scene.selection import active_target
-from ..scene.settings import settings_of
+from ..scene.obstacles import why_not_posable
+from ..state import live_fields
+from ..state.convention_properties import chosen_notation
+from ..state.fields import Reading, distortions, lock_nearness
+from ..state.selection import active_target
+from ..state.settings import settings_of
 from .sidebar import SidebarPanel, angle_text, number_text, paragraph
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Context, Panel
 
-from ..scene.settings import settings_of
+from ..state.settings import settings_of
 
 CHARACTER_WIDTH = 6.2  # pixels, on the wide side for Blender's font
 MARGINS = 75

@@ -3,7 +3,7 @@
 from bpy.types import Context
 
 from ..operators.turning import draw_axis
-from ..scene.settings import settings_of
+from ..state.settings import settings_of
 from .previews import current_axis
 from .sidebar import SidebarPanel, paragraph
 

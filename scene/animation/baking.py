@@ -15,16 +15,15 @@ from ...core.animation.playback import Keys
 from ...core.channels import with_locks
 from ...core.inputs import Array
 from ...core.matrices import nearest_orthogonal
-from ..actions import Clip, clip_of, users_of
 from ..ancestry import below, nearest_above
 from ..channels import Rotations, rotation_locks
-from ..editable import why_not_editable
 from ..evaluation import go_to
 from ..hierarchy import constraints_as_parent, frames, location_frames
-from ..keying import group_name
-from ..obstacles import obstacles
+from ..obstacles import obstacles, why_not_editable
 from ..spaces import Space, channel_maps
 from ..targets import Target, Targets, label, owner
+from .actions import Clip, clip_of, users_of
+from .auto_keying import group_name
 from .changes import Changes
 from .curves import CurveIndex, address, index_curves, keys_with_defaults, read_keys, write_keys
 

@@ -9,9 +9,9 @@ import bpy
 from bpy.types import FCurve, Object
 
 from ...core.animation.playback import Keys
-from ..actions import Clip, clip_of, new_clip
 from ..evaluation import update
 from ..targets import Target
+from .actions import Clip, clip_of, new_clip
 from .curves import add_curve, read_keys, write_keys
 
 

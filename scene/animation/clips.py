@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 from bpy.types import FCurve, Object
 
-from ..actions import Clip, clip_of, object_clips, users_of
 from ..targets import Target
+from .actions import Clip, clip_of, object_clips, users_of
 from .curves import CurveIndex, address, index_curves
 
 

@@ -11,8 +11,8 @@ from bpy.types import FCurve, Object, PoseBone
 from ...core import RotationError
 from ...core.animation.playback import Keys
 from ...core.animation.timeline import BEZIER, LINEAR
-from ..actions import Clip
 from ..targets import Target, bulk
+from .actions import Clip
 
 # A bone's name, or None for the object itself, and the name of a property.
 Address: TypeAlias = tuple[str | None, str]

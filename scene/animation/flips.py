@@ -7,7 +7,7 @@ import numpy as np
 from ...core import EulerAngles, RotationError
 from ...core.animation.flips import without_flips, without_wraps
 from ...core.conventions import TAIT_BRYAN_ORDERS, convention
-from ..editable import why_not_editable
+from ..obstacles import why_not_editable
 from ..targets import OneOrMany, as_targets, label, owner
 from .changes import Changes
 from .clips import Library

@@ -23,9 +23,8 @@ from ...core.inputs import Array, ArrayLike
 from ...core.matrices import angle_between
 from ..ancestry import nearest_above
 from ..channels import Rotations, channel_count, connected, rotation_property
-from ..editable import require_posable
 from ..evaluation import current_scene, evaluated, frame_kept, go_to
-from ..obstacles import held_back_note
+from ..obstacles import held_back_note, require_posable
 from ..reading import checked_frames
 from ..spaces import WORLD
 from ..targets import OneOrMany, Target, Targets, as_targets, label, owner, parent_of

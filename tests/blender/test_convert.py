@@ -404,7 +404,7 @@ def test_linked_data_is_left_and_an_override_survives_reloading(tmp_path):
 
 
 def test_a_failure_halfway_leaves_the_file_as_it_was(monkeypatch):
-    from gimbal_kit.scene.animation import rewriting
+    from gimbal_kit.scene.conversion import rewriting
 
     objects = [key(add(mode=mode, delta_rotation_euler=(1, 0, 0)), SWING) for mode in MODES[1:]]
     bpy.context.scene.collection.objects.link(objects[0].copy())

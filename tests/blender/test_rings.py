@@ -9,8 +9,8 @@ from scenes import add, add_rig, seen, select, select_bones, set_rotation, world
 
 from gimbal_kit.core import PRESETS
 from gimbal_kit.core.diagrams import gimbal_rings
-from gimbal_kit.scene import live_fields
-from gimbal_kit.scene.fields import gimbal
+from gimbal_kit.state import live_fields
+from gimbal_kit.state.fields import gimbal
 
 WITH_RINGS = ["NONE", *(name for name, preset in PRESETS.items() if preset.form == "EULER")]
 

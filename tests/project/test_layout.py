@@ -1,4 +1,5 @@
 import ast
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -10,8 +11,9 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 MAY_IMPORT = {
     "core": {"core"},
     "scene": {"core", "scene"},
-    "operators": {"core", "scene", "operators"},
-    "ui": {"core", "scene", "operators", "ui"},
+    "state": {"core", "scene", "state"},
+    "operators": {"core", "scene", "state", "operators"},
+    "ui": {"core", "scene", "state", "operators", "ui"},
 }
 
 
@@ -36,8 +38,19 @@ def test_imports_point_one_way(layer):
         }
 
 
-def test_scene_code_calls_no_operators():
-    assert [f for f in (ROOT / "scene").rglob("*.py") if "bpy.ops" in f.read_text("utf-8")] == []
+@pytest.mark.parametrize("file", ["api.py", "cli.py"])
+def test_scripts_do_not_reach_the_panels_state(file):
+    assert {name for name, is_ours in imports(ROOT / file) if is_ours} <= {"core", "scene", "api"}
+
+
+@pytest.mark.parametrize("word", [r"bpy\.ops", r"bpy\.props", r"\bContext\b"])
+def test_scene_code_works_on_explicit_targets(word):
+    files = (ROOT / "scene").rglob("*.py")
+    assert [file for file in files if re.search(word, file.read_text("utf-8"))] == []
+
+
+def test_scene_has_few_loose_modules():
+    assert len(list((ROOT / "scene").glob("[!_]*.py"))) <= 15
 
 
 def test_every_package_is_listed_for_pip():

@@ -10,14 +10,14 @@ from ...core.animation.fitting import GENERATED, KEYFRAME, Fitted
 from ...core.channels import channels_from_matrices, matrix_from_channels
 from ...core.conventions import TAIT_BRYAN_ORDERS
 from ...core.inputs import Array
-from ..actions import Clip
+from ..animation.actions import Clip
+from ..animation.changes import Changes
+from ..animation.clips import Animation, Library
+from ..animation.curves import CurveIndex, address, index_curves, plays, write_keys
 from ..channels import rest_values, rotation_property
-from ..editable import why_not_editable
 from ..evaluation import frame_kept, update
+from ..obstacles import why_not_editable
 from ..targets import label, owner
-from .changes import Changes
-from .clips import Animation, Library
-from .curves import CurveIndex, address, index_curves, plays, write_keys
 from .plans import Plan
 from .sources import Beyond, Source
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object
 
-from .targets import Target
+from ..scene.targets import Target
 
 
 def is_editing(context: Context) -> bool:

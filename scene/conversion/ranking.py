@@ -12,9 +12,9 @@ from ...core.animation.tracks import Player, batches
 from ...core.channels import matrix_from_channels
 from ...core.conventions import TAIT_BRYAN_ORDERS
 from ...core.inputs import finite
+from ..animation.clips import Library
 from ..channels import rotation_property
 from ..targets import OneOrMany, Target, as_targets, is_one, label, owner
-from .clips import Library
 from .sources import Source, sources
 
 SAFE_DISTANCE = radians(30)  # there the outer angles move at most twice as fast as the target

@@ -8,12 +8,12 @@ import numpy as np
 from ...core import RotationError
 from ...core.channels import matrix_from_channels
 from ...core.inputs import Array
+from ..animation.clips import Animation
+from ..animation.curves import address, plays
 from ..channels import rotation_property
-from ..editable import why_not_editable
+from ..obstacles import why_not_editable
 from ..targets import Target, owner
 from .blending import require_plain_blending
-from .clips import Animation
-from .curves import address, plays
 from .dependents import Dependents, Pin
 from .sources import Source, sources
 

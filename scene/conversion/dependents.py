@@ -11,10 +11,10 @@ from bpy.types import Object
 
 from ...core import RotationError
 from ...core.conventions import TAIT_BRYAN_ORDERS
+from ..animation.curves import address, parse_path
 from ..channels import rotation_property
-from ..editable import why_not_editable
+from ..obstacles import why_not_editable
 from ..targets import Target, owner
-from .curves import address, parse_path
 from .sources import Source
 
 # A setting to fix, so that it no longer follows the mode: its holder, name and value.

@@ -6,28 +6,27 @@ from math import inf, pi
 
 import numpy as np
 
-from ..core import RotationError
-from ..core.animation.flips import without_flips
-from ..core.animation.timeline import LINEAR, ragged
-from ..core.channels import channels_from_matrices
-from ..core.inputs import Array, finite
-from ..core.matrices import angle_between, transposed
-from ..core.notation import Notation
-from ..core.tables import MAX_BYTES, MAX_ROWS
-from ..core.tables.reading import Series, Table, read_table
-from .ancestry import nearest_above
-from .animation.baking import KeyWriter, at_frames, key_until_right, rotation_maps
-from .animation.changes import Changes
-from .channels import rotation_property
-from .editable import require_posable
-from .evaluation import current_scene, evaluated, frame_kept
-from .obstacles import held_back_note
-from .reading import checked_frames, sample_matrices
-from .spaces import Space
-from .table_export import absolute
-from .table_matching import match_series
-from .targets import OneOrMany, Target, Targets, as_targets
-from .views import as_notation, kinds
+from ...core import RotationError
+from ...core.animation.flips import without_flips
+from ...core.animation.timeline import LINEAR, ragged
+from ...core.channels import channels_from_matrices
+from ...core.inputs import Array, finite
+from ...core.matrices import angle_between, transposed
+from ...core.notation import Notation
+from ...core.tables import MAX_BYTES, MAX_ROWS
+from ...core.tables.reading import Series, Table, read_table
+from ..ancestry import nearest_above
+from ..animation.baking import KeyWriter, at_frames, key_until_right, rotation_maps
+from ..animation.changes import Changes
+from ..channels import rotation_property
+from ..evaluation import current_scene, evaluated, frame_kept
+from ..files import absolute
+from ..obstacles import held_back_note, require_posable
+from ..reading import checked_frames, sample_matrices
+from ..spaces import Space
+from ..targets import OneOrMany, Target, Targets, as_targets
+from ..views import as_notation, kinds
+from .matching import match_series
 
 # In order of preference. The library's own ranking goes by language, and garbles short names.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]

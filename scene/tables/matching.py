@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 from bpy.types import PoseBone
 
-from ..core import RotationError
-from ..core.tables.reading import Series
-from .targets import Target, label, owner
+from ...core import RotationError
+from ...core.tables.reading import Series
+from ..targets import Target, label, owner
 
 
 def match_series(

@@ -13,12 +13,12 @@ from ...core.animation.forms import RotationForm
 from ...core.animation.tracks import Player, batches
 from ...core.channels import MODES
 from ...core.inputs import finite, one_of
+from ..animation.clips import Library
 from ..evaluation import update
 from ..targets import OneOrMany, Target, as_targets, label, owner
-from .clips import Library
 from .dependents import Dependents
-from .orders import rank
 from .plans import Plan, plan
+from .ranking import rank
 from .rewriting import rewrite
 from .sources import Source
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..core import RotationError
-from .animation.orders import OrderRanking
-from .targets import Target, label
+from ..scene.conversion.ranking import OrderRanking
+from ..scene.targets import Target, label
 
 
 def keep_rankings(settings: Any, rankings: list[OrderRanking]) -> None:

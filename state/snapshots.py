@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from bpy.types import Context
 
-from . import edit
-from .channels import channel_count, rotation_property
-from .evaluation import update
+from ..scene import edit
+from ..scene.channels import channel_count, rotation_property
+from ..scene.evaluation import update
+from ..scene.targets import Targets, assign
 from .selection import edited_objects, is_editing, selected_targets
-from .targets import Targets, assign
 
 
 def snapshot(context: Context) -> Callable[[], None]:

@@ -13,11 +13,11 @@ from ...core.animation.tracks import Track
 from ...core.channels import matrix_from_channels
 from ...core.inputs import Array
 from ...core.matrices import angle_between
-from ..actions import Clip, new_clip
+from ..animation.actions import Clip, new_clip
+from ..animation.clips import Animation, Use
+from ..animation.curves import plays, read_played_keys, write_keys
 from ..channels import rest_values, rotation_property
 from ..targets import Target
-from .clips import Animation, Use
-from .curves import plays, read_played_keys, write_keys
 
 _CYCLE_SETTINGS = ("mode_before", "mode_after", "cycles_before", "cycles_after")
 

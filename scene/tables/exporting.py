@@ -1,25 +1,21 @@
 """Export the rotations of targets over a range of frames as a CSV table."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from uuid import uuid4
 
-import bpy
 from bpy.types import PoseBone
 
-from ..core import RotationError
-from ..core.euler import FLOAT32_LOCK
-from ..core.inputs import ArrayLike
-from ..core.notation import Notation
-from ..core.tables import MAX_ROWS
-from ..core.tables.writing import table_lines
-from .evaluation import current_scene
-from .reading import checked_frames, sample_matrices
-from .spaces import Space
-from .targets import OneOrMany, Target, Targets, as_targets, owner
-from .views import as_notation, kinds
+from ...core import RotationError
+from ...core.euler import FLOAT32_LOCK
+from ...core.inputs import ArrayLike
+from ...core.notation import Notation
+from ...core.tables import MAX_ROWS
+from ...core.tables.writing import table_lines
+from ..evaluation import current_scene
+from ..files import replacing
+from ..reading import checked_frames, sample_matrices
+from ..spaces import Space
+from ..targets import OneOrMany, Target, Targets, as_targets, owner
+from ..views import as_notation, kinds
 
 
 def export_table(
@@ -50,23 +46,3 @@ def export_table(
         values = notation.values(theirs, continuous=True, lock_tolerance=FLOAT32_LOCK)
         file.writelines(table_lines(times, names, values, notation, within.name))
     return len(times) * len(chosen)
-
-
-def absolute(path: str | os.PathLike[str]) -> Path:
-    """Blender's // stands for the folder of the .blend file."""
-    return Path(bpy.path.abspath(os.fspath(path))).resolve()
-
-
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A file to write beside `path`, which takes its place only once it is complete."""
-    final = absolute(path)
-    draft = final.with_name(f".{final.name[:100]}.{uuid4().hex[:8]}")
-    try:
-        try:
-            yield draft
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise RotationError(f"Cannot write {final}: {error.strerror}") from None

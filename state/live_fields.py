@@ -9,15 +9,15 @@ from bpy.types import Context, PoseBone
 
 from ..core import RotationError
 from ..core.matrices import angle_between
-from .channels import rotation_property
-from .convention_settings import chosen_notation
-from .evaluation import update
+from ..scene.channels import rotation_property
+from ..scene.evaluation import update
+from ..scene.hierarchy import is_thin
+from ..scene.posing import ANGLE_TOLERANCE
+from ..scene.spaces import Space
+from ..scene.targets import Target, Targets, label, owner, parent_of, world_matrix
+from .convention_properties import chosen_notation
 from .fields import Reading, read_fields, write_fields
-from .hierarchy import is_thin
-from .posing import ANGLE_TOLERANCE
 from .selection import active_target
-from .spaces import Space
-from .targets import Target, Targets, label, owner, parent_of, world_matrix
 
 # Blender asks for a field's value dozens of times in one redraw.
 _latest: dict[str, Any] = {}

@@ -1,102 +1,22 @@
-"""The properties that choose a turn, shared by the panel and the operators, and their meaning."""
+"""The turn that the chosen properties and the selection stand for."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import radians
 from typing import Any
 
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
 from bpy.types import Context
 
 from ..core import RotationError
 from ..core.axis_angle import unit_axis
 from ..core.inputs import Array
-from . import lines
-from .edit import rotate_elements, selection_centre
-from .lines import Line
+from ..scene import lines
+from ..scene.edit import rotate_elements, selection_centre
+from ..scene.lines import Line
+from ..scene.spaces import WORLD
+from ..scene.targets import Targets, place_of
+from ..scene.writing import rotate
 from .selection import active_target, edited_objects, is_editing, selected_targets
-from .spaces import WORLD
-from .targets import Targets, place_of
-from .writing import rotate
-
-SOURCES_WITH_AXES = ("ACTIVE", "CURSOR")
-
-
-class TurnProperties:
-    # Files store the positions of enum items, so new items go at the end.
-    source: EnumProperty(
-        name="Axis",
-        description="Where the axis comes from",
-        items=[
-            ("VECTOR", "Vector", "A direction that you type"),
-            ("KEPT", "Kept Line", "The line that was picked with Keep Line"),
-            ("EDGE", "Edge", "The active edge, towards the positive end of its nearest world axis"),
-            ("VERTICES", "Two Vertices", "From the vertex clicked first to the one clicked last"),
-            ("NORMAL", "Face Normal", "Out of the middle of the active face"),
-            ("ACTIVE", "Active", "An axis of the active object or bone"),
-            ("BETWEEN", "Between Two", "From one selected object or bone to the active one"),
-            ("CURSOR", "3D Cursor", "An axis of the 3D cursor"),
-            ("VIEW", "View", "Out of the screen"),
-        ],
-        options={"SKIP_SAVE"},
-    )
-    axis: FloatVectorProperty(
-        name="Vector",
-        description="The direction of the axis, of any length",
-        subtype="XYZ",
-        default=(0, 0, 1),
-        options={"SKIP_SAVE"},
-    )
-    space: EnumProperty(
-        name="Space",
-        description="The axes that the vector is given in",
-        items=[
-            ("WORLD", "World", "The world's axes"),
-            ("LOCAL", "Local", "Each target's own axes"),
-        ],
-        options={"SKIP_SAVE"},
-    )
-    which: EnumProperty(
-        name="Along",
-        description="Which of its axes to use",
-        items=[(name, name, f"Its {name} axis") for name in "XYZ"],
-        default="Z",
-        options={"SKIP_SAVE"},
-    )
-    angle: FloatProperty(
-        name="Angle",
-        description="How far to turn, counter-clockwise when the axis points at you",
-        subtype="ANGLE",
-        default=radians(90),
-        step=100,
-        precision=5,
-        options={"SKIP_SAVE"},
-    )
-    clockwise: BoolProperty(
-        name="Flip Direction",
-        description="Reverse the axis, so that the turn is clockwise about the original one",
-        options={"SKIP_SAVE"},
-    )
-    pivot: EnumProperty(
-        name="Pivot",
-        description="The point that the axis passes through",
-        items=[
-            ("LINE", "Automatic", "On a line from the scene; otherwise each target's own origin"),
-            ("ORIGIN", "Own Origin", "Each object's origin, or each bone's head"),
-            ("MEDIAN", "Median Point", "The middle of the selection"),
-            ("CURSOR", "3D Cursor", "The 3D cursor"),
-            ("WORLD", "World Origin", "The origin of the world"),
-            ("POINT", "Point", "A point that you type"),
-        ],
-        options={"SKIP_SAVE"},
-    )
-    point: FloatVectorProperty(
-        name="Point",
-        description="The pivot, in the world",
-        subtype="TRANSLATION",
-        options={"SKIP_SAVE"},
-    )
 
 
 @dataclass(frozen=True, eq=False)

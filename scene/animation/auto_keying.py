@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 from bpy.types import PoseBone
 
+from ..channels import rotation_property
+from ..evaluation import current_scene
+from ..targets import Target, Targets, owner
 from .actions import active_curves
-from .channels import rotation_property
-from .evaluation import current_scene
-from .targets import Target, Targets, owner
 
 
 def auto_key(targets: Targets, *, moved: bool) -> None:

@@ -13,11 +13,11 @@ from ..core.euler import FLOAT32_LOCK, EulerAngles
 from ..core.inputs import Array
 from ..core.matrices import angle_between, nearest_orthogonal
 from ..core.notation import BLENDER_AXES, Notation
-from .posing import ANGLE_TOLERANCE, Goal
-from .spaces import Space
-from .targets import Target, Targets, place_of, world_matrix
-from .views import kinds
-from .writing import pose
+from ..scene.posing import ANGLE_TOLERANCE, Goal
+from ..scene.spaces import Space
+from ..scene.targets import Target, Targets, place_of, world_matrix
+from ..scene.views import kinds
+from ..scene.writing import pose
 
 
 class Reading(NamedTuple):

@@ -16,8 +16,8 @@ from bpy.props import (
 from bpy.types import Context, Object, PropertyGroup
 
 from . import live_fields
-from .axis_settings import TurnProperties
-from .convention_settings import FORM_ITEMS, OBJECT_SPACE_ITEMS, SPACE_ITEMS, ConventionProperties
+from .convention_properties import FORM_ITEMS, OBJECT_SPACE_ITEMS, SPACE_ITEMS, ConventionProperties
+from .turn_properties import KeptLineProperties, TurnProperties
 
 # Whatever draws in the viewport puts a function here, to hear when it is switched on or off.
 toggle_listeners: list[Callable[[], None]] = []
@@ -76,7 +76,7 @@ class GimbalKitRanking(PropertyGroup):
     orders: CollectionProperty(type=GimbalKitOrderRisk)
 
 
-class GimbalKitSettings(ConventionProperties, PropertyGroup):
+class GimbalKitSettings(ConventionProperties, KeptLineProperties, PropertyGroup):
     object_space: EnumProperty(
         name="Space",
         description="What an object's angles are relative to",
@@ -113,8 +113,6 @@ class GimbalKitSettings(ConventionProperties, PropertyGroup):
     typed: CollectionProperty(type=GimbalKitTyped)
 
     turn: PointerProperty(type=GimbalKitTurn)
-    kept_start: FloatVectorProperty(subtype="TRANSLATION", options=set())
-    kept_vector: FloatVectorProperty(subtype="XYZ", options=set())
 
     show_axis: _toggle(
         "Axis Preview", "Draw the axis, and the path that the active target will take"

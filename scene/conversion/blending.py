@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ...core import RotationError
+from ..animation.clips import Animation, Use
 from ..channels import rest_values
-from .clips import Animation, Use
 from .sources import Source
 
 

@@ -1,0 +1,1 @@
+"""Change the rotation mode of animation, and rank the modes that it could have."""

@@ -1,0 +1,1 @@
+"""What the panels keep and choose: settings, live fields, the selection and rankings."""
