@@ -6,13 +6,13 @@ A target is an Object or a PoseBone. Angles are in radians, except in other appl
 from .core import RotationError
 from .scene.animation.flips import remove_flips
 from .scene.animation.orbit import orbit
+from .scene.conventions import read_as, read_text, write_as, write_text
 from .scene.conversion.converting import ConversionReport, convert_animation
 from .scene.conversion.ranking import OrderRanking, OrderRisk, rank_orders
 from .scene.edit import rotate_elements
 from .scene.reading import read_euler, read_matrix, read_swing_twist, sample_euler, sample_matrices
 from .scene.tables.exporting import export_table
 from .scene.tables.importing import ImportReport, import_table
-from .scene.views import read_as, read_text, write_as, write_text
 from .scene.writing import rotate, write_euler, write_matrix
 
 __all__ = [

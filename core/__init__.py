@@ -14,10 +14,10 @@ from .axis_angle import (
     swing_twist,
 )
 from .continuity import continuous_euler, continuous_quaternions
-from .conventions import ORDERS
 from .errors import RotationError
 from .euler import EulerAngles, euler_from_matrix, matrix_from_euler
 from .matrices import nearest_rotation
+from .orders import ORDERS
 from .presets import PRESETS, matrix_from_preset, preset_from_matrix
 from .quaternions import matrix_from_quaternion, quaternion_from_matrix
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from .axis_angle import matrix_from_axis_angle
 from .continuity import continuous_axis_angles, continuous_euler, continuous_quaternions
-from .conventions import TAIT_BRYAN_ORDERS, convention
 from .euler import FLOAT32_LOCK, matrix_from_euler
 from .inputs import Array
+from .orders import TAIT_BRYAN_ORDERS, euler_sequence
 from .quaternions import matrix_from_quaternion, quaternion_from_matrix
 
 MODES = ("QUATERNION", *TAIT_BRYAN_ORDERS, "AXIS_ANGLE")
@@ -23,7 +23,7 @@ def matrix_from_channels(values: Array, mode: str) -> Array:
     if mode == "AXIS_ANGLE":
         values = np.where(_is_zero(values[..., 1:]), (0, 0, 1, 0), values)
         return matrix_from_axis_angle(values[..., 1:], values[..., 0])
-    return matrix_from_euler(values[..., convention(mode).axes], mode)
+    return matrix_from_euler(values[..., euler_sequence(mode).axes], mode)
 
 
 def channels_from_matrices(
@@ -37,7 +37,7 @@ def channels_from_matrices(
         return continuous_quaternions(quaternion_from_matrix(path), near=near)
     if mode == "AXIS_ANGLE":
         return continuous_axis_angles(quaternion_from_matrix(path), near, slack)
-    start = None if near is None else near[..., convention(mode).axes]
+    start = None if near is None else near[..., euler_sequence(mode).axes]
     return continuous_euler(path, mode, near=start, lock_tolerance=slack).xyz
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .conventions import Convention, plain_convention
 from .errors import RotationError
 from .inputs import Array, finite
 from .matrices import linear_part, volume
-from .notation import Notation, plain_notation
 from .presets import PRESETS
 
 MAX_CHARACTERS = 10_000
@@ -34,31 +34,31 @@ _UNREAL = re.compile(r"\(Pitch=[^()]*,Yaw=[^()]*,Roll=[^()]*\)")
 
 @dataclass(frozen=True, eq=False)
 class Pasted:
-    notation: Notation
+    convention: Convention
     values: Array
 
     def __str__(self) -> str:
         """How the text was read."""
-        if self.notation.form == "MATRIX":
-            return self.notation.description
-        pairs = zip(self.notation.fields, self.values, strict=True)
-        return f"{self.notation.description}: " + ", ".join(
+        if self.convention.form == "MATRIX":
+            return self.convention.description
+        pairs = zip(self.convention.fields, self.values, strict=True)
+        return f"{self.convention.description}: " + ", ".join(
             f"{n} {value:.6g}" for n, value in pairs
         )
 
 
-def text_from_values(notation: Notation, values: Array) -> str:
-    decimals = 5 if notation.degrees and all(notation.angle_fields) else 7
+def text_from_values(convention: Convention, values: Array) -> str:
+    decimals = 5 if convention.degrees and all(convention.angle_fields) else 7
     numbers = [np.format_float_positional(round(v, decimals) + 0.0, trim="-") for v in values]
-    if notation.form == "MATRIX":
+    if convention.form == "MATRIX":
         return "\n".join(" ".join(numbers[row : row + 3]) for row in (0, 3, 6))
-    if template := notation.templates.get(notation.form):
+    if template := convention.templates.get(convention.form):
         return template.format(*numbers)
-    return (" " if notation.key in PRESETS else ", ").join(numbers)
+    return (" " if convention.key in PRESETS else ", ").join(numbers)
 
 
-def values_from_text(text: str, chosen: Notation, form: str = "ANGLES") -> Pasted:
-    """Read text in the chosen notation, unless it names its own. `form` settles four numbers."""
+def values_from_text(text: str, chosen: Convention, form: str = "ANGLES") -> Pasted:
+    """Read text in the chosen convention, unless it names its own. `form` settles four numbers."""
     if not isinstance(text, str) or not text.strip():
         raise RotationError("There is no text to paste")
     if len(text) > MAX_CHARACTERS:
@@ -66,23 +66,23 @@ def values_from_text(text: str, chosen: Notation, form: str = "ANGLES") -> Paste
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{MASCULINE ORDINAL INDICATOR}", "°")
     text = unicodedata.normalize("NFKC", text)
     labels, numbers, units = _tokens(text)
-    notation = _notation(text, labels, len(numbers), chosen, form)
+    convention = _convention(text, labels, len(numbers), chosen, form)
     if len(units) > 1:
         raise RotationError("The text mixes degrees and radians")
-    if units and not any(notation.angle_fields):
-        raise RotationError(f"The text has angle units, which a {notation.form.lower()} has not")
+    if units and not any(convention.angle_fields):
+        raise RotationError(f"The text has angle units, which a {convention.form.lower()} has not")
     if units:
-        notation = replace(notation, degrees=units == {"deg"})
+        convention = replace(convention, degrees=units == {"deg"})
 
     values = finite(numbers, "text")
-    if notation.form == "MATRIX":
-        values = _matrix_cells(values, notation)
+    if convention.form == "MATRIX":
+        values = _matrix_cells(values, convention)
     elif any(labels):
-        values = notation.ordered(_named(labels, values, notation))
-    elif notation.form == "QUATERNION" and not _MATHUTILS.search(text):
+        values = convention.ordered(_named(labels, values, convention))
+    elif convention.form == "QUATERNION" and not _MATHUTILS.search(text):
         _refuse_unless_unit(values)
-    notation.matrices(values)  # so that a mirrored matrix or a zero axis is refused here
-    return Pasted(notation, values)
+    convention.matrices(values)  # so that a mirrored matrix or a zero axis is refused here
+    return Pasted(convention, values)
 
 
 def _refuse_unless_unit(quaternion: Array) -> None:
@@ -103,9 +103,11 @@ def _tokens(text: str) -> tuple[list[str], list[float], set[str]]:
     return [(m["label"] or "").lower() for m in found], [float(m["number"]) for m in found], units
 
 
-def _notation(text: str, labels: list[str], count: int, chosen: Notation, form: str) -> Notation:
+def _convention(
+    text: str, labels: list[str], count: int, chosen: Convention, form: str
+) -> Convention:
     if printed := _MATHUTILS.search(text):
-        chosen, form = _mathutils_notation(text), printed[1].upper().replace("EULER", "ANGLES")
+        chosen, form = _mathutils_convention(text), printed[1].upper().replace("EULER", "ANGLES")
     elif _UNREAL.search(text):
         chosen = PRESETS["UNREAL"]
     elif "THREE." in text:
@@ -116,7 +118,7 @@ def _notation(text: str, labels: list[str], count: int, chosen: Notation, form: 
         if chosen.templates != PRESETS["UNITY"].templates:
             raise RotationError("The text is Unity's or Godot's: choose that application first")
     named_order = re.search(r"\b[XYZ]{3}\b", text)
-    if named_order and named_order[0] != chosen.convention.order:
+    if named_order and named_order[0] != chosen.sequence.order:
         raise RotationError(f"The text is in order {named_order[0]}, not that of {chosen.label}")
 
     if count in (9, 12, 16):
@@ -135,31 +137,33 @@ def _notation(text: str, labels: list[str], count: int, chosen: Notation, form: 
     return chosen.in_form(form)
 
 
-def _mathutils_notation(text: str) -> Notation:
+def _mathutils_convention(text: str) -> Convention:
     order = re.search(r"\b[XYZ]{3}\b", text)
-    notation = plain_notation(order[0] if order else "XYZ", degrees=False)
-    return replace(notation, fields=dict(sorted(notation.fields.items())))
+    convention = plain_convention(order[0] if order else "XYZ", degrees=False)
+    return replace(convention, fields=dict(sorted(convention.fields.items())))
 
 
-def _named(labels: list[str], values: Array, notation: Notation) -> dict[str, float]:
+def _named(labels: list[str], values: Array, convention: Convention) -> dict[str, float]:
     # "w" stands for "qw" and "x" for "axis x", or for ABB's "q2"; "P" for Unreal's "pitch".
-    aliases = {name[-1].lower(): name for name in notation.fields}
-    if notation.form == "QUATERNION":
-        aliases |= {q + "wxyz"[at]: name for name, at in notation.fields.items() for q in ("", "q")}
-    elif notation.form == "EULER":
-        aliases = {name[0].lower(): name for name in notation.fields if len(name) > 2}
+    aliases = {name[-1].lower(): name for name in convention.fields}
+    if convention.form == "QUATERNION":
+        aliases |= {
+            q + "wxyz"[at]: name for name, at in convention.fields.items() for q in ("", "q")
+        }
+    elif convention.form == "EULER":
+        aliases = {name[0].lower(): name for name in convention.fields if len(name) > 2}
     if not all(labels) or len(set(labels)) < len(labels):
         raise RotationError("Name each of the numbers once, or none of them")
     return {aliases.get(label, label): value for label, value in zip(labels, values, strict=True)}
 
 
-def _matrix_cells(values: Array, notation: Notation) -> Array:
+def _matrix_cells(values: Array, convention: Convention) -> Array:
     rows = values.reshape(3, -1) if len(values) < 16 else values.reshape(4, 4)
-    if len(values) == 12 and notation.row_vectors:
+    if len(values) == 12 and convention.row_vectors:
         rows = values.reshape(4, 3)
     if len(values) == 16:
-        linear_part(rows.T if notation.row_vectors else rows)
+        linear_part(rows.T if convention.row_vectors else rows)
     cells = rows[:3, :3]
-    if 0 < volume(cells.T if notation.row_vectors else cells) < 0.99:
+    if 0 < volume(cells.T if convention.row_vectors else cells) < 0.99:
         raise RotationError("The matrix is no rotation: its axes are far from square to each other")
     return cells.ravel()

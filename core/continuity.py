@@ -33,22 +33,22 @@ def continuous_euler(
     angles, locked = _after(near, found.angles, "reference angles"), found.locked
     if near is not None:
         locked = np.concatenate([np.zeros((1, *locked.shape[1:]), bool), locked])
-    path = EulerAngles(angles, found.convention)
+    path = EulerAngles(angles, found.sequence)
     if locked.any():
         _bridge_lock(path, locked)
 
     swapped = swaps_to_second(path)
-    angles[swapped] = EulerAngles(angles[swapped], found.convention).second
-    return EulerAngles(_unwrapped(angles)[near is not None :], found.convention)
+    angles[swapped] = EulerAngles(angles[swapped], found.sequence).second
+    return EulerAngles(_unwrapped(angles)[near is not None :], found.sequence)
 
 
-def swaps_to_second(path: EulerAngles, allowed: ArrayLike = True) -> Array:
+def swaps_to_second(path: EulerAngles, allowed: Array | np.bool_ | bool = True) -> Array:
     """Which samples must take their second solution to stay nearest to the sample before."""
     # Swapping keeps distances, so each step can be judged on its own. Where the angles are now
     # d apart they would be pi - d apart, but for the middle one.
     stay = abs(wrapped(np.diff(path.angles, axis=0)))
     middle, swap = path.angles[..., 1], pi - stay
-    swap[..., 1] = wrapped((0 if path.convention.proper else pi) - middle[1:] - middle[:-1])
+    swap[..., 1] = wrapped((0 if path.sequence.proper else pi) - middle[1:] - middle[:-1])
     swaps = np.zeros(middle.shape, bool)
     swaps[1:] = (_dot(swap, swap) < _dot(stay, stay) - 1e-9) & allowed
     return np.logical_xor.accumulate(swaps, axis=0)

@@ -97,10 +97,10 @@ def axis_preview(
 
 def gimbal_rings(euler: EulerAngles, frame: Array, centre: Array, size: float) -> list[Stroke]:
     """Three nested rings, each with the arc of its angle. `frame` carries them into the world."""
-    kind, strokes, at_risk = euler.convention, [], euler.lock_distance < NEAR_LOCK
-    angles = [-angle if kind.clockwise else angle for angle in euler.angles.tolist()]
+    sequence, strokes, at_risk = euler.sequence, [], euler.lock_distance < NEAR_LOCK
+    angles = [-angle if sequence.clockwise else angle for angle in euler.angles.tolist()]
     # Turns about moving axes nest in their own sequence; about fixed axes the last is outermost.
-    turns = list(zip(kind.axes, angles, strict=True))[:: 1 if kind.intrinsic else -1]
+    turns = list(zip(sequence.axes, angles, strict=True))[:: 1 if sequence.intrinsic else -1]
     axes = list(frame.T * size)
     for depth, (axis, angle) in enumerate(turns):
         plane = np.array([axes[axis - 2], axes[axis - 1]])

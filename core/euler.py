@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from .blocks import evaluate
-from .conventions import Convention, convention
 from .errors import RotationError
 from .inputs import Array, ArrayLike, finite, not_finite, numbers, one_of, refuse
 from .matrices import checked, linear_part
+from .orders import EulerSequence, euler_sequence
 from .trigonometry import wrapped
 
 # The first angle's share of the turn that is fixed at lock.
@@ -29,12 +29,12 @@ class EulerAngles:
     """
 
     angles: Array
-    convention: Convention
+    sequence: EulerSequence
 
     @property
     def lock_distance(self) -> Any:
         """Radians from the middle angle to the nearer pole."""
-        middle = self.angles[..., 1] - (0 if self.convention.proper else pi / 2)
+        middle = self.angles[..., 1] - (0 if self.sequence.proper else pi / 2)
         return _plain(abs(wrapped(middle, pi)))
 
     @property
@@ -46,23 +46,23 @@ class EulerAngles:
     def lock_sign(self) -> Any:
         """1 where the nearer pole fixes first + third, and -1 where it fixes first - third."""
         middle = self.angles[..., 1]
-        kind = self.convention
-        alignment = np.cos(middle) if kind.proper else -kind.handedness * np.sin(middle)
+        sequence = self.sequence
+        alignment = np.cos(middle) if sequence.proper else -sequence.handedness * np.sin(middle)
         return _plain(np.where(alignment < 0, -1, 1))
 
     @property
     def second(self) -> Array:
         """The other angles that give the same rotation."""
         first, middle, third = np.moveaxis(self.angles, -1, 0)
-        other = [first + pi, (0 if self.convention.proper else pi) - middle, third + pi]
+        other = [first + pi, (0 if self.sequence.proper else pi) - middle, third + pi]
         return wrapped(np.stack(other, axis=-1))
 
     @property
     def xyz(self) -> Array:
         """The angles by axis, as Blender stores them."""
-        if self.convention.proper:
-            raise RotationError(f"Order {self.convention.order} has no angle for each axis")
-        return self.angles[..., np.argsort(self.convention.axes)]
+        if self.sequence.proper:
+            raise RotationError(f"Order {self.sequence.order} has no angle for each axis")
+        return self.angles[..., np.argsort(self.sequence.axes)]
 
 
 def euler_from_matrix(
@@ -80,12 +80,12 @@ def euler_from_matrix(
     `near` picks the solution nearest to those angles, whole turns included, and overrides `lock`.
     Lock is judged at each matrix's own precision unless `lock_tolerance` gives it in radians.
     """
-    kind = convention(order, intrinsic, clockwise)
+    sequence = euler_sequence(order, intrinsic, clockwise)
     share = LOCK_RULES[one_of(lock, LOCK_RULES, "lock rule")]
     (angles,) = evaluate(
-        lambda m: [_extract(m, kind, share, lock_tolerance)], [(linear_part(matrix), 2)], [(3,)]
+        lambda m: [_extract(m, sequence, share, lock_tolerance)], [(linear_part(matrix), 2)], [(3,)]
     )
-    found = EulerAngles(angles, kind)
+    found = EulerAngles(angles, sequence)
     return found if near is None else nearest_solution(found, near)
 
 
@@ -93,17 +93,17 @@ def matrix_from_euler(
     angles: ArrayLike, order: str = "XYZ", *, intrinsic: bool = False, clockwise: bool = False
 ) -> Array:
     """Rotation matrices for angles in radians, listed in the order's own sequence."""
-    kind = convention(order, intrinsic, clockwise)
+    sequence = euler_sequence(order, intrinsic, clockwise)
     inputs = [(numbers(angles, "angles", (3,)), 1)]
-    return evaluate(lambda a: [_compose(a, kind)], inputs, [(3, 3)])[0]
+    return evaluate(lambda a: [_compose(a, sequence)], inputs, [(3, 3)])[0]
 
 
 def nearest_solution(found: EulerAngles, near: ArrayLike) -> EulerAngles:
     """The angles of the same rotation that are nearest to `near`."""
-    kind = found.convention
+    sequence = found.sequence
 
     def formula(angles: Array, reference: Array) -> list[Array]:
-        solution = EulerAngles(angles.T, kind)
+        solution = EulerAngles(angles.T, sequence)
         step, other = wrapped(angles - reference), wrapped(solution.second.T - reference)
         step = np.where((other * other).sum(axis=0) < (step * step).sum(axis=0), other, step)
         locked, sign = solution.locked, solution.lock_sign
@@ -115,24 +115,24 @@ def nearest_solution(found: EulerAngles, near: ArrayLike) -> EulerAngles:
         return [np.array([first, np.where(locked, pole, middle), third])]
 
     inputs = [(found.angles, 1), (finite(near, "reference angles", (3,)), 1)]
-    return EulerAngles(evaluate(formula, inputs, [(3,)])[0], kind)
+    return EulerAngles(evaluate(formula, inputs, [(3,)])[0], sequence)
 
 
-def _extract(given: Array, kind: Convention, share: float, tolerance: Any) -> list[Any]:
+def _extract(given: Array, sequence: EulerSequence, share: float, tolerance: Any) -> list[Any]:
     m, flaw = checked(given)
-    if kind.intrinsic:
+    if sequence.intrinsic:
         m = m.swapaxes(0, 1)
-    i, j, last = kind.axes
-    k, across, hand = 3 - i - j, 3 - last - j, kind.handedness
+    i, j, last = sequence.axes
+    k, across, hand = 3 - i - j, 3 - last - j, sequence.handedness
 
     # m[last, i] depends on the middle angle alone. The rest of its row holds the first angle.
     alignment, sine, cosine = m[last, i], m[last, j], m[last, k]
     spread = np.sqrt(sine * sine + cosine * cosine)
     if hand < 0:
-        sine, cosine = (sine, -cosine) if kind.proper else (-sine, cosine)
+        sine, cosine = (sine, -cosine) if sequence.proper else (-sine, cosine)
 
     def middle_for(spread: Any) -> Any:
-        if kind.proper:
+        if sequence.proper:
             return np.arctan2(spread, alignment)
         return np.arctan(alignment / spread) * -hand  # as atan2, since spread >= 0, but faster
 
@@ -140,7 +140,7 @@ def _extract(given: Array, kind: Convention, share: float, tolerance: Any) -> li
         # Undoing the first angle leaves the third in entries that stay large near lock.
         sine = sine * hand
         height = m[across, j] * cosine - m[across, k] * sine
-        height *= hand if kind.proper else -hand
+        height *= hand if sequence.proper else -hand
         return np.arctan2(height, m[j, j] * cosine - m[j, k] * sine)
 
     first, middle, third = np.arctan2(sine, cosine), middle_for(spread), third_for(sine, cosine)
@@ -166,20 +166,20 @@ def _extract(given: Array, kind: Convention, share: float, tolerance: Any) -> li
     return [first + 0.0, middle + 0.0, third + 0.0]  # adding zero clears the sign of -0.0
 
 
-def _compose(angles: Array, kind: Convention) -> list[Any]:
-    (s1, s2, s3), (c1, c2, c3) = np.sin(angles) * kind.handedness, np.cos(angles)
+def _compose(angles: Array, sequence: EulerSequence) -> list[Any]:
+    (s1, s2, s3), (c1, c2, c3) = np.sin(angles) * sequence.handedness, np.cos(angles)
     refuse(np.isnan(s1 + s2 + s3), not_finite("angles"))
-    i, j, _ = kind.axes
+    i, j, _ = sequence.axes
     k = 3 - i - j
 
     # The first two turns, with the axes i, j, k standing for X, Y, Z.
     rows = [[c2, s2 * s1, s2 * c1], [0.0, c1, -s1], [-s2, c2 * s1, c2 * c1]]
-    p, q = (1, 2) if kind.proper else (0, 1)
+    p, q = (1, 2) if sequence.proper else (0, 1)
     pairs = list(zip(rows[p], rows[q], strict=True))
     rows[p], rows[q] = [c3 * u - s3 * v for u, v in pairs], [s3 * u + c3 * v for u, v in pairs]
 
     place = [(i, j, k).index(axis) for axis in range(3)]
-    if kind.intrinsic:
+    if sequence.intrinsic:
         return [rows[column][row] for row in place for column in place]
     return [rows[row][column] for row in place for column in place]
 

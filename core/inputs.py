@@ -1,16 +1,24 @@
 """Turn what callers pass into arrays, or say what is wrong with it."""
 
 from collections.abc import Collection
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+import numpy.typing as npt
 
 from .errors import RotationError
 
-Array: TypeAlias = NDArray[Any]
-# numpy's own ArrayLike leaves out mathutils values.
-ArrayLike: TypeAlias = Any
+Array: TypeAlias = npt.NDArray[Any]
+
+
+class Indexable(Protocol):
+    """A mathutils value or a Blender array, which numpy's own ArrayLike leaves out."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> object: ...
+
+
+ArrayLike: TypeAlias = npt.ArrayLike | Indexable
 
 
 def numbers(values: ArrayLike, name: str, shape: tuple[int, ...] = ()) -> Array:
@@ -67,7 +75,7 @@ class ItemError(RotationError):
         self.cause, self.position = cause, position
 
 
-def refuse(bad: ArrayLike, cause: str) -> None:
+def refuse(bad: Array | np.bool_ | bool, cause: str) -> None:
     """Raise for the first item that is marked bad, if any is."""
     if np.count_nonzero(bad):
         raise ItemError(cause, int(np.argmax(bad)), np.shape(bad))

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .conventions import convention
+from .conventions import Axes, Convention, plain_convention
 from .inputs import Array, ArrayLike, not_finite, one_of, refuse
 from .matrices import linear_part
-from .notation import Axes, Notation, plain_notation
+from .orders import euler_sequence
 
 _Y_UP = Axes(world="X Z -Y", object="X Z -Y")
 _UNITY = Axes(world="-X Z -Y", object="-X Z -Y", camera="X Y -Z", bone="-X Y Z")
@@ -19,14 +19,14 @@ _VISION = Axes(object="X -Y -Z", camera="X -Y -Z", bone="X -Y -Z", inverse=True)
 _VECTOR3 = {"EULER": "Vector3({},{},{})", "QUATERNION": "Quaternion({},{},{},{})"}
 
 
-def _preset(key: str, label: str, shown: str, sequence: str = "", **rest: Any) -> Notation:
-    """`sequence` lists the fields in the order of the form's own values, if that differs."""
-    places = (sequence or shown).split()
-    return Notation(key, label, {name: places.index(name) for name in shown.split()}, **rest)
+def _preset(key: str, label: str, shown: str, own_order: str = "", **rest: Any) -> Convention:
+    """`own_order` lists the fields in the order of the form's own values, if that differs."""
+    places = (own_order or shown).split()
+    return Convention(key, label, {name: places.index(name) for name in shown.split()}, **rest)
 
 
 def _moving(order: str) -> dict[str, Any]:
-    return {"convention": convention(order, intrinsic=True)}
+    return {"sequence": euler_sequence(order, intrinsic=True)}
 
 
 _UNITY_PRESET = _preset(
@@ -139,34 +139,34 @@ _TABLE = [
 PRESETS = {preset.key: preset for preset in _TABLE}
 
 
-def preset_notation(preset: str) -> Notation:
+def preset_convention(preset: str) -> Convention:
     return PRESETS[one_of(preset, PRESETS, "preset")]
 
 
-def notation_named(name: str) -> Notation:
+def convention_named(name: str) -> Convention:
     """A preset, or plain angles such as "ZXZ", "ZYX moving" or "XYZ fixed clockwise"."""
     first, *words = name.split() or [""] if isinstance(name, str) else [name]
     if not isinstance(first, str) or set(first.upper()) - set("XYZ"):
-        return preset_notation(name)
+        return preset_convention(name)
     words = [one_of(word, ("FIXED", "MOVING", "CLOCKWISE"), "kind of axes") for word in words]
-    return plain_notation(first, intrinsic="MOVING" in words, clockwise="CLOCKWISE" in words)
+    return plain_convention(first, intrinsic="MOVING" in words, clockwise="CLOCKWISE" in words)
 
 
 def preset_from_matrix(matrix: ArrayLike, preset: str, *, kind: str = "OBJECT") -> dict[str, Any]:
     """An application's values for Blender's matrices. `kind` is OBJECT, CAMERA or BONE."""
-    notation = preset_notation(preset)
+    convention = preset_convention(preset)
     # Changing axes only moves entries and signs, so the matrix keeps its precision and its faults.
     given = linear_part(matrix)
     refuse(~np.isfinite(given).all(axis=(-2, -1)), not_finite("matrix"))
-    return by_name(notation, notation.values(notation.converted(given, kind)))
+    return by_name(convention, convention.values(convention.converted(given, kind)))
 
 
 def matrix_from_preset(values: Any, preset: str, *, kind: str = "OBJECT") -> Array:
     """Blender's matrices for an application's values, given by name or in its field order."""
-    notation = preset_notation(preset)
-    return notation.restored(notation.matrices(notation.ordered(values)), kind)
+    convention = preset_convention(preset)
+    return convention.restored(convention.matrices(convention.ordered(values)), kind)
 
 
-def by_name(notation: Notation, values: Array) -> dict[str, Any]:
+def by_name(convention: Convention, values: Array) -> dict[str, Any]:
     columns = values.tolist() if values.ndim == 1 else np.moveaxis(values, -1, 0)
-    return dict(zip(notation.fields, columns, strict=True))
+    return dict(zip(convention.fields, columns, strict=True))

@@ -5,15 +5,15 @@ from bpy.types import Context, Event
 
 from ..core import RotationError
 from ..core.clipboard import text_from_values
-from ..scene.views import read_text, write_text, write_values
-from ..state.convention_properties import FORM_ITEMS, chosen_notation
+from ..scene.conventions import read_text, write_text, write_values
+from ..state.convention_properties import FORM_ITEMS, chosen_convention
 from ..state.live_fields import reading
 from ..state.selection import active_target, selected_targets
 from ..state.settings import settings_of
-from .base import ConventionAction, Result
+from .base import ConventionOperator, Result
 
 
-class GIMBAL_KIT_OT_set_angles(ConventionAction):
+class GIMBAL_KIT_OT_set_angles(ConventionOperator):
     """Give the selected objects or bones these Euler angles"""
 
     bl_idname = "gimbal_kit.set_angles"
@@ -30,7 +30,7 @@ class GIMBAL_KIT_OT_set_angles(ConventionAction):
 
     def invoke(self, context: Context, event: Event) -> Result:
         settings = settings_of(context)
-        if chosen_notation(settings, context).form == "EULER":
+        if chosen_convention(settings, context).form == "EULER":
             self.fill(angles=settings.angles)
         else:
             self.fill(preset="NONE")
@@ -40,19 +40,21 @@ class GIMBAL_KIT_OT_set_angles(ConventionAction):
     def draw(self, context: Context) -> None:
         layout = self.split_layout()
         column = layout.column(align=True)
-        for index, name in enumerate(list(chosen_notation(self, context).fields)[:3]):
+        for index, name in enumerate(list(chosen_convention(self, context).fields)[:3]):
             column.prop(self, "angles", index=index, text=name)
         self.draw_convention(layout)
 
     def run(self, context: Context) -> None:
-        notation = chosen_notation(self, context)
-        if len(notation.fields) != 3:
-            raise RotationError(f"{notation.label} has no three angles; paste its numbers instead")
-        values = abs(notation.factors) * self.angles
-        self.warn(write_values(selected_targets(context), notation, values, **self.where))
+        convention = chosen_convention(self, context)
+        if len(convention.fields) != 3:
+            raise RotationError(
+                f"{convention.label} has no three angles; paste its numbers instead"
+            )
+        values = abs(convention.factors) * self.angles
+        self.warn(write_values(selected_targets(context), convention, values, **self.where))
 
 
-class ClipboardAction(ConventionAction):
+class ClipboardOperator(ConventionOperator):
     form: EnumProperty(
         name="Form",
         description="What to copy, and how to read four pasted numbers",
@@ -65,7 +67,7 @@ class ClipboardAction(ConventionAction):
         self.fill_from(settings_of(context), ["form"])
 
 
-class GIMBAL_KIT_OT_copy_angles(ClipboardAction):
+class GIMBAL_KIT_OT_copy_angles(ClipboardOperator):
     """Copy the active object's or bone's rotation as text that the chosen application accepts"""
 
     bl_idname = "gimbal_kit.copy_angles"
@@ -77,18 +79,18 @@ class GIMBAL_KIT_OT_copy_angles(ClipboardAction):
         return None if active_target(context) else "Make an object or bone active"
 
     def run(self, context: Context) -> None:
-        target, notation = active_target(context), chosen_notation(self, context)
+        target, convention = active_target(context), chosen_convention(self, context)
         assert target is not None
-        text = read_text(target, notation, form=self.form, **self.where)
+        text = read_text(target, convention, form=self.form, **self.where)
         if self.options.is_invoke and self.form == "ANGLES":
             shown = reading(settings_of(context), context)
-            if (shown.notation.key, shown.space.name) == (notation.key, self.space):
-                text = text_from_values(notation, shown.values)  # as typed, whole turns included
+            if (shown.convention.key, shown.space.name) == (convention.key, self.space):
+                text = text_from_values(convention, shown.values)  # as typed, whole turns included
         context.window_manager.clipboard = text
         self.report({"INFO"}, f"Copied {' '.join(text.split())}")
 
 
-class GIMBAL_KIT_OT_paste_angles(ClipboardAction):
+class GIMBAL_KIT_OT_paste_angles(ClipboardOperator):
     """Give the selection the angles, quaternion, axis-angle or matrix on the clipboard"""
 
     bl_idname = "gimbal_kit.paste_angles"
@@ -105,9 +107,9 @@ class GIMBAL_KIT_OT_paste_angles(ClipboardAction):
 
     def run(self, context: Context) -> None:
         self.fill(text=context.window_manager.clipboard)
-        notation = chosen_notation(self, context)
+        convention = chosen_convention(self, context)
         targets = selected_targets(context)
-        read_as, notes = write_text(targets, self.text, notation, form=self.form, **self.where)
+        read_as, notes = write_text(targets, self.text, convention, form=self.form, **self.where)
         self.report({"INFO"}, f"Read as {read_as}")
         self.warn(notes)
 

@@ -6,7 +6,7 @@ from bpy.props import EnumProperty, FloatProperty
 from bpy.types import Context, Event
 
 from ..core import RotationError
-from ..core.conventions import TAIT_BRYAN_ORDERS
+from ..core.orders import TAIT_BRYAN_ORDERS
 from ..scene.animation.flips import remove_flips
 from ..scene.conversion.converting import DEFAULT_TOLERANCE, TOLERANCES, convert_animation
 from ..scene.conversion.ranking import rank_orders
@@ -14,10 +14,10 @@ from ..scene.evaluation import go_to
 from ..state.rankings import current_risk, forget_rankings, keep_rankings
 from ..state.selection import active_target, selected_targets
 from ..state.settings import settings_of
-from .base import Action, Result
+from .base import Result, SelectionOperator
 
 
-class GIMBAL_KIT_OT_convert_animation(Action):
+class GIMBAL_KIT_OT_convert_animation(SelectionOperator):
     """Change the rotation mode of the selection and of all its actions, keeping the motion"""
 
     bl_idname = "gimbal_kit.convert_animation"
@@ -73,7 +73,7 @@ class GIMBAL_KIT_OT_convert_animation(Action):
             forget_rankings(settings_of(context))
 
 
-class GIMBAL_KIT_OT_find_best_order(Action):
+class GIMBAL_KIT_OT_find_best_order(SelectionOperator):
     """Rank the six Euler orders by how far the selection's animation stays from gimbal lock"""
 
     bl_idname = "gimbal_kit.find_best_order"
@@ -89,7 +89,7 @@ class GIMBAL_KIT_OT_find_best_order(Action):
         )
 
 
-class GIMBAL_KIT_OT_jump_to_worst_frame(Action):
+class GIMBAL_KIT_OT_jump_to_worst_frame(SelectionOperator):
     """Go to the frame where the active object or bone is nearest to gimbal lock in its own order"""
 
     bl_idname = "gimbal_kit.jump_to_worst_frame"
@@ -109,7 +109,7 @@ class GIMBAL_KIT_OT_jump_to_worst_frame(Action):
         go_to(frame if context.scene.show_subframe else round(frame))
 
 
-class GIMBAL_KIT_OT_remove_flips(Action):
+class GIMBAL_KIT_OT_remove_flips(SelectionOperator):
     """Remove jumps of 180 and 360 degrees from the selection's Euler curves. Keyed spins stay"""
 
     bl_idname = "gimbal_kit.remove_flips"

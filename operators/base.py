@@ -18,7 +18,7 @@ Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "
 NOTES_SHOWN = 10
 
 
-class Action(Operator):
+class SelectionOperator(Operator):
     """An operator on the selected objects or bones, that reports a RotationError as its error."""
 
     bl_options = {"REGISTER", "UNDO"}
@@ -77,7 +77,7 @@ class Action(Operator):
         return self.layout
 
 
-class ConventionAction(ConventionProperties, Action):
+class ConventionOperator(ConventionProperties, SelectionOperator):
     """An action that takes or gives numbers in a convention and a space."""
 
     space: EnumProperty(

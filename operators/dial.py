@@ -16,7 +16,7 @@ from ..core.trigonometry import wrapped
 from ..state.snapshots import snapshot
 from ..state.turns import chosen_turn, preview_point
 from .base import Result
-from .turning import RotateAction
+from .turning import RotateOperator
 
 PRECISION = 0.1
 EDGE_ON = 0.15  # the cosine below which the dial's plane is too oblique to aim at
@@ -34,7 +34,7 @@ class Drag:
     angle: float = 0.0
 
 
-class GIMBAL_KIT_OT_turn_dial(RotateAction):
+class GIMBAL_KIT_OT_turn_dial(RotateOperator):
     """Turn the selection about the axis by dragging. Ctrl snaps, and Shift is precise"""
 
     bl_idname = "gimbal_kit.turn_dial"

@@ -6,12 +6,12 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..scene.tables.exporting import export_table
 from ..scene.tables.importing import import_table
-from ..state.convention_properties import FORM_ITEMS, chosen_notation
+from ..state.convention_properties import FORM_ITEMS, chosen_convention
 from ..state.selection import is_editing, selected_targets
-from .base import ConventionAction, Result
+from .base import ConventionOperator, Result
 
 
-class GIMBAL_KIT_OT_export_table(ConventionAction, ExportHelper):
+class GIMBAL_KIT_OT_export_table(ConventionOperator, ExportHelper):
     """Save the selection's rotations over a range of frames as a CSV table"""
 
     bl_idname = "gimbal_kit.export_table"
@@ -44,7 +44,7 @@ class GIMBAL_KIT_OT_export_table(ConventionAction, ExportHelper):
         rows = export_table(
             selected_targets(context),
             self.properties.filepath,
-            chosen_notation(self, context),
+            chosen_convention(self, context),
             frames=range(self.frame_start, self.frame_end + 1),
             form=self.form,
             **self.where,
@@ -52,7 +52,7 @@ class GIMBAL_KIT_OT_export_table(ConventionAction, ExportHelper):
         self.report({"INFO"}, f"Exported {rows:,} rows")
 
 
-class GIMBAL_KIT_OT_import_table(ConventionAction, ImportHelper):
+class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
     """Key the selection, or whatever the rows name, from a CSV table of angles or quaternions"""
 
     bl_idname = "gimbal_kit.import_table"
@@ -94,7 +94,7 @@ class GIMBAL_KIT_OT_import_table(ConventionAction, ImportHelper):
         report = import_table(
             selected_targets(context) or None,
             self.properties.filepath,
-            chosen_notation(self, context),
+            chosen_convention(self, context),
             unit=self.unit,
             replace=self.replace,
             **self.where,

@@ -13,7 +13,7 @@ from ..state.selection import is_editing, selected_targets
 from ..state.settings import settings_of
 from ..state.turn_properties import SOURCES_WITH_AXES, TurnProperties
 from ..state.turns import chosen_turn
-from .base import Action, Result
+from .base import Result, SelectionOperator
 
 AXIS_NAMES = [name for name in TurnProperties.__annotations__ if name != "angle"]
 
@@ -31,7 +31,7 @@ def draw_axis(layout: Any, chosen: Any) -> None:
         layout.prop(chosen, "point")
 
 
-class TurnAction(TurnProperties, Action):
+class TurnOperator(TurnProperties, SelectionOperator):
     def take_settings(self, context: Context) -> None:
         # A caller that names an axis means that axis, whatever the panel has.
         if not self.properties.is_property_set("axis"):
@@ -43,7 +43,7 @@ class TurnAction(TurnProperties, Action):
         draw_axis(layout, self)
 
 
-class RotateAction(TurnAction):
+class RotateOperator(TurnOperator):
     @classmethod
     def problem(cls, context: Context) -> str | None:
         if not is_editing(context):
@@ -56,7 +56,7 @@ class RotateAction(TurnAction):
         self.warn(chosen_turn(self, context).apply(context, self.angle))
 
 
-class GIMBAL_KIT_OT_rotate_about_axis(RotateAction):
+class GIMBAL_KIT_OT_rotate_about_axis(RotateOperator):
     """Turn the selection about any axis, through any pivot"""
 
     bl_idname = "gimbal_kit.rotate_about_axis"
@@ -67,7 +67,7 @@ class GIMBAL_KIT_OT_rotate_about_axis(RotateAction):
         self.fill_from(settings_of(context).turn, ["angle"])
 
 
-class GIMBAL_KIT_OT_keep_line(TurnAction):
+class GIMBAL_KIT_OT_keep_line(TurnOperator):
     """Keep the chosen axis and pivot with the file, to turn any other selection about them"""
 
     bl_idname = "gimbal_kit.keep_line"
@@ -98,7 +98,7 @@ class GIMBAL_KIT_OT_keep_line(TurnAction):
         self.report({"INFO"}, "The line is kept. Now select what is to turn about it")
 
 
-class GIMBAL_KIT_OT_orbit(TurnAction):
+class GIMBAL_KIT_OT_orbit(TurnOperator):
     """Key the selected objects or bones to turn about the axis over a range of frames"""
 
     bl_idname = "gimbal_kit.orbit"

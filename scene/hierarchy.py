@@ -1,6 +1,6 @@
 """What parents contribute to a target's matrix.
 
-A target's world matrix is `frame @ rotation @ scale`. A scale of zero anywhere in the chain would
+A target's world matrix is `carrier @ rotation @ scale`. A scale of zero anywhere in the chain would
 erase the rotation, so the matrices here are *solid*: such a scale counts as one.
 """
 
@@ -37,7 +37,7 @@ def own_scales(targets: Targets) -> Array:
             scale[group.places] = 1
         elif group.armature:
             for place in group.aligned:
-                scale[place] *= _bone_frame(targets.items[place])[1]
+                scale[place] *= _bone_carrier(targets.items[place])[1]
     scale[scale == 0] = 1
     return scale
 
@@ -54,33 +54,35 @@ def unscaled_axes(targets: Targets) -> Array:
     return solid_matrices(targets)[:, :3, :3] / own_scales(targets)[:, None, :]
 
 
-def frames(targets: Targets) -> Array:
+def carriers(targets: Targets) -> Array:
     """The 3x3 matrices that rotation channels act within."""
     result = np.empty((len(targets), 3, 3))
     for group in targets.groups:
         if group.armature:
-            in_armature = np.array([_bone_frame(bone)[0] for bone in group.items], np.float64)
+            in_armature = np.array([_bone_carrier(bone)[0] for bone in group.items], np.float64)
             result[group.places] = _solid(group.armature)[:3, :3] @ in_armature
         else:
-            result[group.places] = _object_frames(group)[:, :3, :3]
+            result[group.places] = _object_carriers(group)[:, :3, :3]
     return result
 
 
-def location_frames(targets: Targets) -> Array:
+def location_carriers(targets: Targets) -> Array:
     """The 4x4 matrices that carry location channels to the world."""
     result = np.empty((len(targets), 4, 4))
     for group in targets.groups:
         if group.armature:
-            in_armature = np.array([_bone_location_frame(bone) for bone in group.items])
+            in_armature = np.array([_bone_location_carrier(bone) for bone in group.items])
             result[group.places] = _solid(group.armature) @ in_armature
         else:
-            result[group.places] = _object_frames(group)
+            result[group.places] = _object_carriers(group)
     return result
 
 
 def constraints_as_parent(targets: Targets) -> Array:
-    """What constraints add to the frames, if they act as a parent does (Child Of, Armature)."""
-    return unscaled_axes(targets) @ np.linalg.inv(frames(targets) @ Rotations.of(targets).matrices)
+    """What constraints add to the carriers, if they act as a parent does (Child Of, Armature)."""
+    return unscaled_axes(targets) @ np.linalg.inv(
+        carriers(targets) @ Rotations.of(targets).matrices
+    )
 
 
 def parent_matrices(targets: Targets) -> Array:
@@ -129,7 +131,7 @@ def _solid(target: Target) -> Array:
 
 def _rebuilt(targets: Targets, seen: Array) -> Array:
     scale = own_scales(targets)[:, None, :]
-    rebuilt = frames(targets) @ Rotations.of(targets).matrices * scale
+    rebuilt = carriers(targets) @ Rotations.of(targets).matrices * scale
     for place in np.flatnonzero([is_constrained(target) for target in targets]):
         # Only the matrix knows what constraints did, and two directions of it are enough.
         u, spans, vt = np.linalg.svd(seen[place] / scale[place])
@@ -140,7 +142,7 @@ def _rebuilt(targets: Targets, seen: Array) -> Array:
     return rebuilt
 
 
-def _object_frames(objects: Group) -> Array:
+def _object_carriers(objects: Group) -> Array:
     result, has_parent = np.tile(np.eye(4), (len(objects.items), 1, 1)), objects.has_parent
     if has_parent.any():
         children = Targets(objects.items).where(has_parent)
@@ -200,18 +202,18 @@ def _to_pose(bone: Any, basis: Matrix, *, solid: bool = True) -> Matrix:
     )
 
 
-def _bone_frame(bone: Any) -> tuple[Matrix, Any]:
-    """The frame in armature space, and the scale that an aligned bone inherits after its turn."""
-    # Inherit settings can give a bone a whole frame under a flat parent, and then that one holds.
-    frame = _to_pose(bone, _IDENTITY, solid=False).to_3x3()
-    if is_thin(frame):
-        frame = _to_pose(bone, _IDENTITY).to_3x3()
+def _bone_carrier(bone: Any) -> tuple[Matrix, Any]:
+    """The carrier in armature space, and the scale that an aligned bone inherits after its turn."""
+    # Inherit settings can give a bone a whole carrier under a flat parent, and then that one holds.
+    carrier = _to_pose(bone, _IDENTITY, solid=False).to_3x3()
+    if is_thin(carrier):
+        carrier = _to_pose(bone, _IDENTITY).to_3x3()
     if bone.bone.inherit_scale != "ALIGNED":
-        return frame, 1
-    return frame.normalized(), [column.length for column in frame.transposed()]
+        return carrier, 1
+    return carrier.normalized(), [column.length for column in carrier.transposed()]
 
 
-def _bone_location_frame(bone: PoseBone) -> Array:
+def _bone_location_carrier(bone: PoseBone) -> Array:
     # Inherit settings treat location apart from rotation, so see where each unit step leads.
     steps = (Matrix.Translation(step) for step in np.eye(4, 3).tolist())
     *ends, origin = np.array([_to_pose(bone, step).transposed()[3] for step in steps], np.float64)

@@ -26,7 +26,7 @@ from .channels import (
     rotation_property,
 )
 from .evaluation import update
-from .hierarchy import constraints_as_parent, frames, location_frames
+from .hierarchy import carriers, constraints_as_parent, location_carriers
 from .spaces import WORLD, Space, channel_maps, unmirrored
 from .targets import Targets, assign, is_constrained
 
@@ -71,8 +71,8 @@ class Posing:
         # `seen` includes constraints. `own` is what the channels and the parents give.
         self.rest = goal.space.rest(targets)
         self.seen = goal.space.rotations(targets)
-        self.start_frames = self._frames(targets)
-        self.own = unmirrored(targets, self.start_frames @ self.start.matrices)
+        self.start_carriers = self._carriers(targets)
+        self.own = unmirrored(targets, self.start_carriers @ self.start.matrices)
         if self.rest is not None:
             self.own = self.own @ transposed(self.rest)
         self.end = goal.path(np.ones(1))[0]
@@ -81,7 +81,7 @@ class Posing:
         if goal.pivot is not None:
             self.start_locations = targets.read("location", 3)
             self.offsets = locations(targets)
-            self.own_places = self._moved(_apply(location_frames(targets), self.offsets))
+            self.own_places = self._moved(_apply(location_carriers(targets), self.offsets))
             self.aim_places = self._moved(targets.matrices()[:, :3, 3])
 
     def run(self) -> Array:
@@ -113,12 +113,12 @@ class Posing:
 
     def _write(self, mask: Array, method: str) -> None:
         chosen = self.targets.where(mask)
-        frame = self._frames(chosen) if self.written.any() else self.start_frames[mask]
+        carrier = self._carriers(chosen) if self.written.any() else self.start_carriers[mask]
         correction = None
         if method == "AS_PARENT":
             correction = constraints_as_parent(chosen)
-            frame = nearest_orthogonal(
-                self.goal.space.from_world(chosen, correction @ frames(chosen))
+            carrier = nearest_orthogonal(
+                self.goal.space.from_world(chosen, correction @ carriers(chosen))
             )
         if self.goal.pivot is not None:
             self._write_locations(chosen, mask, method, correction)
@@ -131,7 +131,9 @@ class Posing:
             start = transposed(self.seen[mask]) @ self.own[mask]
         else:
             start = np.tile(np.eye(3), (len(chosen), 1, 1))
-        before, after = channel_maps(chosen, frame, deltas, start if rest is None else start @ rest)
+        before, after = channel_maps(
+            chosen, carrier, deltas, start if rest is None else start @ rest
+        )
 
         for mode, in_mode in self.start.modes:
             if (rows := mask & in_mode).any():
@@ -170,13 +172,13 @@ class Posing:
     def _write_locations(
         self, chosen: Targets, mask: Array, method: str, correction: Array | None
     ) -> None:
-        frame, start = location_frames(chosen), self.start_locations[mask]
+        carrier, start = location_carriers(chosen), self.start_locations[mask]
         if correction is None:
             goal = (self.aim_places if method == "SET" else self.own_places)[mask]
-            new = start + solve(frame[:, :3, :3], goal - _apply(frame, self.offsets[mask]))
+            new = start + solve(carrier[:, :3, :3], goal - _apply(carrier, self.offsets[mask]))
         else:
             gap = self.aim_places[mask] - chosen.matrices()[:, :3, 3]
-            new = chosen.read("location", 3) + solve(correction @ frame[:, :3, :3], gap)
+            new = chosen.read("location", 3) + solve(correction @ carrier[:, :3, :3], gap)
         held = chosen.read("lock_location", 3, bool) | connected(chosen)[:, None]
         new = np.where(held | (abs(new - start) < _ROUNDING), start, new)
         for group in chosen.groups:
@@ -191,8 +193,8 @@ class Posing:
             self.wrong_place = gap > tolerance * size
         return missed | self.wrong_place
 
-    def _frames(self, targets: Targets) -> Array:
-        return nearest_orthogonal(self.goal.space.from_world(targets, frames(targets)))
+    def _carriers(self, targets: Targets) -> Array:
+        return nearest_orthogonal(self.goal.space.from_world(targets, carriers(targets)))
 
     def _moved(self, places: Array) -> Array:
         return np.einsum("...ij,...j->...i", self.end, places - self.goal.pivot) + self.goal.pivot

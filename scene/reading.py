@@ -1,13 +1,15 @@
 """Read the rotations that are seen, now or over a range of frames."""
 
+from collections.abc import Sized
+
 import numpy as np
 
 from ..core import EulerAngles, SwingTwist, continuous_euler, euler_from_matrix, swing_twist
-from ..core.conventions import convention
 from ..core.errors import RotationError
 from ..core.euler import FLOAT32_LOCK
 from ..core.inputs import Array, ArrayLike, finite
 from ..core.matrices import plain_rotations, transposed
+from ..core.orders import euler_sequence
 from .evaluation import evaluated, frame_kept, go_to
 from .spaces import Space
 from .targets import OneOrMany, Target, Targets, as_targets, is_one
@@ -83,7 +85,7 @@ def sample_euler(
     relative_to: Target | None = None,
 ) -> EulerAngles:
     """Euler angles at each of these frames, with no jumps from one to the next."""
-    convention(order)  # refuse a bad order before the long part
+    euler_sequence(order)  # refuse a bad order before the long part
     return continuous_euler(
         sample_matrices(target, frames, space=space, relative_to=relative_to),
         order,
@@ -94,7 +96,7 @@ def sample_euler(
 
 
 def checked_frames(frames: ArrayLike, target_count: int) -> Array:
-    if hasattr(frames, "__len__") and len(frames) * max(target_count, 1) > MAX_SAMPLES:
+    if isinstance(frames, Sized) and len(frames) * max(target_count, 1) > MAX_SAMPLES:
         raise RotationError(f"Frames times targets is over the limit of {MAX_SAMPLES:,}")
     times = finite(frames, "frames")
     if times.ndim != 1 or not len(times):

@@ -9,7 +9,7 @@ from ..core import RotationError
 from ..core.inputs import Array, one_of
 from ..core.matrices import determinant, nearest_orthogonal, plain_rotations, transposed
 from .hierarchy import (
-    frames,
+    carriers,
     mirror_signs,
     own_scales,
     parent_matrices,
@@ -56,7 +56,7 @@ class Space:
             case "ARMATURE":
                 axes = solid_matrices(Targets([owner(bone) for bone in targets]))[:, :3, :3]
             case "REST":
-                axes = frames(targets)
+                axes = carriers(targets)
             case _:
                 return matrices
         return np.linalg.solve(axes, matrices)
@@ -92,11 +92,11 @@ WORLD = Space()
 
 
 def channel_maps(
-    targets: Targets, frame: Array, deltas: Array | None, start: Array
+    targets: Targets, carrier: Array, deltas: Array | None, start: Array
 ) -> tuple[Array, Array]:
-    """Channels of `before @ turn @ after` show as `turn @ start`, within this orthogonal frame."""
-    signs = _handedness_signs(targets, frame)
-    before = transposed(frame if deltas is None else frame @ deltas)
+    """Channels of `before @ turn @ after` show as `turn @ start`, under an orthogonal carrier."""
+    signs = _handedness_signs(targets, carrier)
+    before = transposed(carrier if deltas is None else carrier @ deltas)
     return before, start if signs is None else start * signs
 
 

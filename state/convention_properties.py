@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context
 
 from ..core import ORDERS, PRESETS
-from ..core.notation import Notation, plain_notation
+from ..core.conventions import Convention, plain_convention
 
 OBJECT_SPACE_ITEMS = [
     ("WORLD", "World", "Relative to the world's axes", "WORLD", 0),
@@ -72,10 +72,10 @@ class ConventionProperties:
     )
 
 
-def chosen_notation(chosen: Any, context: Context) -> Notation:
+def chosen_convention(chosen: Any, context: Context) -> Convention:
     if chosen.preset != "NONE":
         return PRESETS[chosen.preset]
-    return plain_notation(
+    return plain_convention(
         chosen.order,
         intrinsic=chosen.intrinsic,
         clockwise=chosen.clockwise,

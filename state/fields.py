@@ -8,74 +8,77 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.conventions import convention
+from ..core.conventions import BLENDER_AXES, Convention
 from ..core.euler import FLOAT32_LOCK, EulerAngles
 from ..core.inputs import Array
 from ..core.matrices import angle_between, nearest_orthogonal
-from ..core.notation import BLENDER_AXES, Notation
+from ..core.orders import euler_sequence
+from ..scene.conventions import kinds
 from ..scene.posing import ANGLE_TOLERANCE, Goal
 from ..scene.spaces import Space
 from ..scene.targets import Target, Targets, place_of, world_matrix
-from ..scene.views import kinds
 from ..scene.writing import pose
 
 
 class Reading(NamedTuple):
     target: Target
-    notation: Notation
+    convention: Convention
     space: Space
     rotation: Array
-    theirs: Array  # the rotation in the notation's axes
+    theirs: Array  # the rotation in the convention's axes
     values: Array
 
 
-def read_fields(target: Target, notation: Notation, space: Space, typed: Array | None) -> Reading:
+def read_fields(
+    target: Target, convention: Convention, space: Space, typed: Array | None
+) -> Reading:
     """Many sets of numbers give one rotation. Those last typed are shown while they still do."""
     rotation = space.rotations(Targets([target]))[0]
-    theirs = notation.converted(rotation, *kinds(target, space.name))
+    theirs = convention.converted(rotation, *kinds(target, space.name))
     if typed is not None:
-        slack = ANGLE_TOLERANCE / 5 + FLOAT32_LOCK * abs(typed / notation.factors).max()
-        if angle_between(notation.matrices(typed), theirs) < slack:
-            return Reading(target, notation, space, rotation, theirs, typed)
-    values = notation.values(theirs, lock_tolerance=FLOAT32_LOCK)
-    values[abs(values / notation.factors) < FLOAT32_LOCK / 4] = 0
-    return Reading(target, notation, space, rotation, theirs, values)
+        slack = ANGLE_TOLERANCE / 5 + FLOAT32_LOCK * abs(typed / convention.factors).max()
+        if angle_between(convention.matrices(typed), theirs) < slack:
+            return Reading(target, convention, space, rotation, theirs, typed)
+    values = convention.values(theirs, lock_tolerance=FLOAT32_LOCK)
+    values[abs(values / convention.factors) < FLOAT32_LOCK / 4] = 0
+    return Reading(target, convention, space, rotation, theirs, values)
 
 
 def write_fields(shown: Reading, values: Array) -> list[str]:
     """Go from the numbers shown to these by way of those between, so typing 720 makes two turns."""
-    target, notation, space = shown.target, shown.notation, shown.space
-    change = notation.own(values) - notation.own(shown.values)
-    length = float(abs(change).sum()) if all(notation.angle_fields) else 0.0
+    target, convention, space = shown.target, shown.convention, shown.space
+    change = convention.own(values) - convention.own(shown.values)
+    length = float(abs(change).sum()) if all(convention.angle_fields) else 0.0
 
     def path(fractions: Array) -> Array:
-        theirs = notation.matrices(shown.values + np.outer(fractions, values - shown.values))
-        return notation.restored(theirs, *kinds(target, space.name))[:, None]
+        theirs = convention.matrices(shown.values + np.outer(fractions, values - shown.values))
+        return convention.restored(theirs, *kinds(target, space.name))[:, None]
 
-    preferred, kind = None, notation.convention
-    if notation.form == "EULER" and notation.axes is BLENDER_AXES and kind.blender_order:
-        by_axis = change[np.argsort(kind.axes)]
-        preferred = kind.blender_order, -by_axis if kind.clockwise else by_axis
+    preferred, sequence = None, convention.sequence
+    if convention.form == "EULER" and convention.axes is BLENDER_AXES and sequence.blender_order:
+        by_axis = change[np.argsort(sequence.axes)]
+        preferred = sequence.blender_order, -by_axis if sequence.clockwise else by_axis
     goal = Goal(path, length, relative=False, space=space, preferred=preferred)
     return pose(Targets([target]), lambda: goal, space)
 
 
 def gimbal(shown: Reading) -> tuple[EulerAngles, Array, Array] | None:
     """The angles shown, the world axes that they start from, and the target's place."""
-    notation, one = shown.notation, Targets([shown.target])
-    euler = notation.euler(shown.values)
+    convention, one = shown.convention, Targets([shown.target])
+    euler = convention.euler(shown.values)
     if euler is None:
         return None
     frame = np.eye(3)
     if shown.space.name not in ("WORLD", "REST_WORLD"):
         frame = nearest_orthogonal(shown.space.from_world(one, frame[None])[0]).T
-    if notation.axes is not BLENDER_AXES:
-        frame = frame @ notation.axes.change(*kinds(shown.target, shown.space.name))[0].T
-    if notation.axes.inverse:
+    if convention.axes is not BLENDER_AXES:
+        frame = frame @ convention.axes.change(*kinds(shown.target, shown.space.name))[0].T
+    if convention.axes.inverse:
         # The inverse is the same turns taken about the other kind of axes, the other way round.
-        kind = euler.convention
+        sequence = euler.sequence
         euler = EulerAngles(
-            euler.angles, convention(kind.order, not kind.intrinsic, not kind.clockwise)
+            euler.angles,
+            euler_sequence(sequence.order, not sequence.intrinsic, not sequence.clockwise),
         )
     return euler, frame, place_of(shown.target)
 

@@ -15,7 +15,7 @@ from ..scene.hierarchy import is_thin
 from ..scene.posing import ANGLE_TOLERANCE
 from ..scene.spaces import Space
 from ..scene.targets import Target, Targets, label, owner, parent_of, world_matrix
-from .convention_properties import chosen_notation
+from .convention_properties import chosen_convention
 from .fields import Reading, read_fields, write_fields
 from .selection import active_target
 
@@ -33,16 +33,21 @@ def reading(settings: Any, context: Context) -> Reading:
     target = active_target(context)
     if target is None:
         raise RotationError("Make a bone active" if context.mode == "POSE" else "Select an object")
-    notation, (space, reference) = chosen_notation(settings, context), panel_space(settings, target)
-    meaning = f"{notation.key} {notation.lock} {space}"
+    convention, (space, reference) = (
+        chosen_convention(settings, context),
+        panel_space(settings, target),
+    )
+    meaning = f"{convention.key} {convention.lock} {space}"
     typed = settings.typed.get(label(target))
-    numbers = typed.numbers[: len(notation.fields)] if typed and typed.meaning == meaning else None
-    key = (meaning, notation.degrees, numbers, _fingerprint(target), _fingerprint(reference))
+    numbers = (
+        typed.numbers[: len(convention.fields)] if typed and typed.meaning == meaning else None
+    )
+    key = (meaning, convention.degrees, numbers, _fingerprint(target), _fingerprint(reference))
     if _latest.get("key") != key:
         within = Space.checked(space, reference, Targets([target]))
-        typed_values = None if numbers is None else np.array(numbers) * notation.factors
+        typed_values = None if numbers is None else np.array(numbers) * convention.factors
         forget()
-        _latest.update(reading=read_fields(target, notation, within, typed_values), key=key)
+        _latest.update(reading=read_fields(target, convention, within, typed_values), key=key)
     # After undo or loading a file, the target at this address is another Python object.
     return _latest["reading"]._replace(target=target, space=Space(space, reference))
 
@@ -61,7 +66,7 @@ def get(settings: Any, size: int, in_radians: bool) -> list[float]:
         shown = reading(settings, bpy.context)
     except RotationError:
         return [0.0] * size
-    values = shown.values / abs(shown.notation.factors) if in_radians else shown.values
+    values = shown.values / abs(shown.convention.factors) if in_radians else shown.values
     return [*values.tolist(), 0.0][:size]
 
 
@@ -69,17 +74,17 @@ def set_(settings: Any, values: Sequence[float], in_radians: bool) -> None:
     update()
     forget()
     shown = reading(settings, bpy.context)
-    notation, name = shown.notation, label(shown.target)
-    units = abs(notation.factors) if in_radians else 1
-    given = np.array(values[: len(notation.fields)])
+    convention, name = shown.convention, label(shown.target)
+    units = abs(convention.factors) if in_radians else 1
+    given = np.array(values[: len(convention.fields)])
     # Blender hands back the untouched fields too, rounded to float32.
     new = np.where(given == np.float32(shown.values / units), shown.values, given * units)
     typed = settings.typed.get(name) or settings.typed.add()
     typed.name = name
     try:
         typed.note = " ".join(write_fields(shown, new))
-        typed.numbers = [*(new / notation.factors), 0][:4]
-        typed.meaning = f"{notation.key} {notation.lock} {shown.space.name}"
+        typed.numbers = [*(new / convention.factors), 0][:4]
+        typed.meaning = f"{convention.key} {convention.lock} {shown.space.name}"
     except RotationError as error:  # a setter cannot report, so the panel shows it
         typed.note = str(error)
     forget()

@@ -6,12 +6,12 @@ import numpy as np
 from bpy.types import Context, PoseBone
 
 from ..core import EulerAngles, RotationError, swing_twist
+from ..core.conventions import Convention
 from ..core.euler import FLOAT32_LOCK
-from ..core.notation import Notation
 from ..core.presets import PRESETS
 from ..scene.obstacles import why_not_posable
 from ..state import live_fields
-from ..state.convention_properties import chosen_notation
+from ..state.convention_properties import chosen_convention
 from ..state.fields import Reading, distortions, lock_nearness
 from ..state.selection import active_target
 from ..state.settings import settings_of
@@ -42,12 +42,12 @@ class GIMBAL_KIT_PT_rotation(SidebarPanel):
             row.alignment, row.active = "RIGHT", False
             row.label(text=", ".join(found))
 
-        notation = chosen_notation(settings, context)
+        convention = chosen_convention(settings, context)
         obstacle = why_not_posable(target) if target else None
         column = layout.column(align=True)
         column.enabled = shown is not None and obstacle is None
-        _draw_fields(column, settings, notation)
-        if notation.form == "EULER":
+        _draw_fields(column, settings, convention)
+        if convention.form == "EULER":
             _draw_meter(layout, context, shown)
 
         column = layout.column(align=True)
@@ -59,7 +59,7 @@ class GIMBAL_KIT_PT_rotation(SidebarPanel):
         column.prop(settings, space, text="")
         if getattr(settings, space) == "OBJECT":
             column.prop(settings, "reference", text="")
-        layout.label(text=_meaning(notation))
+        layout.label(text=_meaning(convention))
 
         row = layout.row(align=True)
         row.prop(settings, "form", text="")
@@ -105,18 +105,18 @@ class GIMBAL_KIT_PT_other_forms(SidebarPanel):
         except RotationError as error:
             paragraph(layout, context, str(error))
             return
-        notation = shown.notation
-        if euler := notation.euler(shown.values):
-            second = notation.shown(euler.second) / abs(notation.factors)
+        convention = shown.convention
+        if euler := convention.euler(shown.values):
+            second = convention.shown(euler.second) / abs(convention.factors)
             _draw_table(layout, "Second Solution", [[angle_text(context, a, 1) for a in second]])
-        angle, *axis = notation.in_form("AXIS_ANGLE").values(shown.theirs)
-        angle = np.radians(angle) if notation.degrees else angle
+        angle, *axis = convention.in_form("AXIS_ANGLE").values(shown.theirs)
+        angle = np.radians(angle) if convention.degrees else angle
         _draw_table(layout, f"Axis, and Angle {angle_text(context, angle)}", _texts([axis]))
-        as_quaternion = notation.in_form("QUATERNION")
+        as_quaternion = convention.in_form("QUATERNION")
         order = "".join("WXYZ"[place] for place in as_quaternion.fields.values())
         quaternion = as_quaternion.values(shown.theirs).reshape(2, 2)
         _draw_table(layout, f"Quaternion ({order})", _texts(quaternion))
-        matrix = notation.in_form("MATRIX").values(shown.theirs).reshape(3, 3)
+        matrix = convention.in_form("MATRIX").values(shown.theirs).reshape(3, 3)
         _draw_table(layout, "Matrix", _texts(matrix))
 
 
@@ -151,19 +151,19 @@ class GIMBAL_KIT_PT_rings(SidebarPanel):
 
     def draw(self, context: Context) -> None:
         text = "Near lock, two rings turn dashed and their axles close"
-        if chosen_notation(settings_of(context), context).form != "EULER":
+        if chosen_convention(settings_of(context), context).form != "EULER":
             text = "This application has no Euler angles, so no rings"
         paragraph(self.layout, context, text)
 
 
-def _draw_fields(column: Any, settings: Any, notation: Notation) -> None:
-    is_preset = notation.key in PRESETS
+def _draw_fields(column: Any, settings: Any, convention: Convention) -> None:
+    is_preset = convention.key in PRESETS
     for index, (name, is_angle) in enumerate(
-        zip(notation.fields, notation.angle_fields, strict=True)
+        zip(convention.fields, convention.angle_fields, strict=True)
     ):
         if not is_preset:
             column.prop(settings, "angles", index=index, text=name)
-        elif is_angle and notation.degrees:
+        elif is_angle and convention.degrees:
             column.prop(settings, "degrees", index=index, text=f"{name} (°)")
         else:
             column.prop(
@@ -172,7 +172,7 @@ def _draw_fields(column: Any, settings: Any, notation: Notation) -> None:
 
 
 def _draw_meter(layout: Any, context: Context, shown: Reading | None) -> None:
-    euler = shown.notation.euler(shown.values) if shown else None
+    euler = shown.convention.euler(shown.values) if shown else None
     if shown is None or euler is None:
         layout.progress(factor=0, text=" ")
         return
@@ -185,27 +185,28 @@ def _draw_meter(layout: Any, context: Context, shown: Reading | None) -> None:
 
 
 def _lock_text(context: Context, shown: Reading, euler: EulerAngles) -> str:
-    notation = shown.notation
-    first, third = (n for n, place in enumerate(notation.fields.values()) if place != 1)
-    names, factors = list(notation.fields), notation.factors
+    convention = shown.convention
+    first, third = (n for n, place in enumerate(convention.fields.values()) if place != 1)
+    names, factors = list(convention.fields), convention.factors
     sign = euler.lock_sign * np.sign(factors[first] * factors[third])
     fixed = (shown.values[first] + sign * shown.values[third]) / abs(factors[first])
     operator = "+" if sign > 0 else "\N{MINUS SIGN}"
     return f"Locked: {names[first]} {operator} {names[third]} = {angle_text(context, fixed, 1)}"
 
 
-def _meaning(notation: Notation) -> str:
-    kind = notation.convention
-    if notation.form != "EULER":
-        return notation.form.replace("_", " ").capitalize()
-    axes = "moving" if kind.intrinsic else "fixed"
-    if notation.key in PRESETS:
-        return f"{', '.join(sorted(notation.fields, key=notation.fields.__getitem__))}; {axes} axes"
-    if kind.proper:
-        return f"{kind.order}, {axes} axes" + ", clockwise" * kind.clockwise
-    if kind.clockwise:
-        return f"Blender {kind.blender_order}, negated"
-    return f"Same as Blender {kind.blender_order}"
+def _meaning(convention: Convention) -> str:
+    sequence = convention.sequence
+    if convention.form != "EULER":
+        return convention.form.replace("_", " ").capitalize()
+    axes = "moving" if sequence.intrinsic else "fixed"
+    if convention.key in PRESETS:
+        names = sorted(convention.fields, key=convention.fields.__getitem__)
+        return f"{', '.join(names)}; {axes} axes"
+    if sequence.proper:
+        return f"{sequence.order}, {axes} axes" + ", clockwise" * sequence.clockwise
+    if sequence.clockwise:
+        return f"Blender {sequence.blender_order}, negated"
+    return f"Same as Blender {sequence.blender_order}"
 
 
 def _texts(rows: Any) -> list[list[str]]:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..inputs import Array
-from .forms import LONGEST_STEP, PointForm
-from .playback import Keys
+from .cubics import Keys
+from .quantities import LONGEST_STEP, PointQuantity
 from .relaxing import SAMPLED_AT, best_nudges, played_segments
 from .timeline import (
     BEZIER,
@@ -42,8 +42,8 @@ class Fitted:
     error: float
 
 
-def fit(motion: Motion, form: PointForm, tolerance: float) -> list[Fitted]:
-    fitter = _Fitter(motion, form, tolerance)
+def fit(motion: Motion, quantity: PointQuantity, tolerance: float) -> list[Fitted]:
+    fitter = _Fitter(motion, quantity, tolerance)
     if not motion.erratic:
         fitter.refine(fitter.allowed * RELAXING_GAIN)
         fitter.relax()
@@ -53,55 +53,59 @@ def fit(motion: Motion, form: PointForm, tolerance: float) -> list[Fitted]:
 
 
 class _Fitter:
-    """Arrays with a row for each key; `kinds` and `errors` are for the segment that follows it."""
+    """Arrays with a row for each key, or for the segment that follows it."""
 
-    def __init__(self, motion: Motion, form: PointForm, tolerance: float) -> None:
-        self.motion, self.form, self.tolerance = motion, form, tolerance
+    def __init__(self, motion: Motion, quantity: PointQuantity, tolerance: float) -> None:
+        self.motion, self.quantity, self.tolerance = motion, quantity, tolerance
         # The margin covers what lies between the samples that are checked.
         self.allowed = tolerance * (0.75 if motion.erratic else 0.95)
 
         # The guide settles, once and for all, which whole turns and which solution to be on.
-        self.guide_times, samples = resolved(motion, form.too_far)
+        self.guide_times, samples = resolved(motion, quantity.too_far)
         tracks = zip(by_track(self.guide_times), motion.anchors, strict=True)
-        self.guide = np.concatenate([form.follow(samples[at], anchor) for at, anchor in tracks])
-        steps = form.distance(samples[:-1], samples[1:])
+        self.guide = np.concatenate([quantity.follow(samples[at], anchor) for at, anchor in tracks])
+        steps = quantity.distance(samples[:-1], samples[1:])
         self.way = np.append(0, np.cumsum(np.minimum(steps, LONGEST_STEP)))
         at_keys = np.searchsorted(self.guide_times, motion.keys)
 
-        self.times, self.kinds = motion.keys, motion.kinds.copy()
+        self.times, self.interpolations = motion.keys, motion.interpolations.copy()
         self.values = _stored(self.guide[at_keys])
-        self.singular = form.is_singular(samples[at_keys])
+        self.singular = quantity.is_singular(samples[at_keys])
         self.slopes = np.full((len(self.times), 2, self.values.shape[1]), np.nan)  # in and out
-        self.errors = np.where(self.kinds == END, 0, np.nan)
+        self.errors = np.where(self.interpolations == END, 0, np.nan)
         self.added = np.zeros(len(self.times), bool)
 
     def refine(self, allowed: float) -> None:
         self.errors[self.errors > allowed] = np.nan
         while len(unchecked := np.flatnonzero(np.isnan(self.errors))):
             can_curve = self.times[unchecked + 1] - self.times[unchecked] >= SHORTEST_CURVE
-            self.kinds[unchecked[~can_curve]] = np.minimum(
-                self.kinds[unchecked[~can_curve]], LINEAR
+            self.interpolations[unchecked[~can_curve]] = np.minimum(
+                self.interpolations[unchecked[~can_curve]], LINEAR
             )
-            self.errors[unchecked] = self._errors(unchecked, unchecked + 1, self.kinds[unchecked])
-            errors, kinds = self.errors[unchecked], self.kinds[unchecked]
-            straight = unchecked[(errors > self.allowed) & (kinds != BEZIER) & can_curve]
+            self.errors[unchecked] = self._errors(
+                unchecked, unchecked + 1, self.interpolations[unchecked]
+            )
+            errors, interpolations = self.errors[unchecked], self.interpolations[unchecked]
+            straight = unchecked[(errors > self.allowed) & (interpolations != BEZIER) & can_curve]
             failing = unchecked[errors > allowed]
-            self.kinds[straight], self.errors[straight] = BEZIER, np.nan
+            self.interpolations[straight], self.errors[straight] = BEZIER, np.nan
             if len(failing := np.setdiff1d(failing, straight, assume_unique=True)):
                 self._split(self._still_failing(failing), allowed)
 
     def relax(self) -> None:
         """Nudge slopes, and the values of added keys, where segments miss by a little."""
-        curved = np.flatnonzero(self.kinds == BEZIER)
+        curved = np.flatnonzero(self.interpolations == BEZIER)
         if not (self.errors[curved] > self.allowed).any():
             return
         lengths = (self.times[curved + 1] - self.times[curved])[:, None]
         played = played_segments(curved, lengths, self.values, self.slopes)
         truth = self.motion.sample((self.times[curved] + SAMPLED_AT[:, None] * lengths.T).ravel())
-        wanted = self.form.nearest(truth, played.reshape(len(truth), -1)).reshape(played.shape)
+        wanted = self.quantity.nearest(truth, played.reshape(len(truth), -1)).reshape(played.shape)
 
         # Only smooth keys between curves may move. A flat handle stays flat, and so does a hold.
-        calm = (self.errors <= self.allowed * RELAXING_GAIN) & np.isin(self.kinds, (BEZIER, END))
+        calm = (self.errors <= self.allowed * RELAXING_GAIN) & np.isin(
+            self.interpolations, (BEZIER, END)
+        )
         smooth = (self.slopes[:, 0] == self.slopes[:, 1]).all(axis=1)
         movable = (calm & np.roll(calm, 1) & smooth & ~self.singular)[:, None]
         free = np.broadcast_arrays(
@@ -110,19 +114,25 @@ class _Fitter:
         value_nudges, slope_nudges = best_nudges(curved, lengths, wanted - played, np.array(free))
 
         values = _stored(self.values + value_nudges)
-        off = self.form.distance(self.form.played(values), self.form.played(self.values))
+        off = self.quantity.distance(
+            self.quantity.played(values), self.quantity.played(self.values)
+        )
         self.values = np.where((off < 0.8 * self.allowed)[:, None], values, self.values)
         self.slopes += slope_nudges[:, None]
         self.errors[curved] = np.nan
 
     def prune(self) -> None:
-        doubtful = self.added & (self.kinds == BEZIER) & (np.roll(self.kinds, 1) == BEZIER)
+        doubtful = (
+            self.added
+            & (self.interpolations == BEZIER)
+            & (np.roll(self.interpolations, 1) == BEZIER)
+        )
         while len(candidates := np.flatnonzero(doubtful)):
             # Neighbours take turns, since the removal of one bears on the other.
             starts_run = np.diff(candidates, prepend=-2) > 1
             run_start = np.maximum.accumulate(np.where(starts_run, candidates, 0))
             tried = candidates[(candidates - run_start) % 2 == 0]
-            errors = self._errors(tried - 1, tried + 1, self.kinds[tried])
+            errors = self._errors(tried - 1, tried + 1, self.interpolations[tried])
             spare = tried[errors <= self.allowed]
             self.errors[spare - 1], doubtful[tried] = errors[errors <= self.allowed], False
             doubtful = np.delete(doubtful, spare)
@@ -130,11 +140,13 @@ class _Fitter:
                 setattr(self, name, np.delete(getattr(self, name), spare, axis=0))
 
     def result(self, track: slice) -> Fitted:
-        frames, kinds = frames_of(self.times[track]), self.kinds[track].copy()
-        used = np.column_stack([np.append(False, kinds[:-1] == BEZIER), kinds == BEZIER])
-        kinds[-1] = kinds[-2] if len(kinds) > 1 else BEZIER
+        frames, interpolations = frames_of(self.times[track]), self.interpolations[track].copy()
+        used = np.column_stack(
+            [np.append(False, interpolations[:-1] == BEZIER), interpolations == BEZIER]
+        )
+        interpolations[-1] = interpolations[-2] if len(interpolations) > 1 else BEZIER
         shared = {
-            "interpolation": kinds.astype(np.uint8)[:, None],
+            "interpolation": interpolations.astype(np.uint8)[:, None],
             "type": np.where(self.added[track], GENERATED, KEYFRAME).astype(np.uint8)[:, None],
         }
         channels = []
@@ -143,9 +155,9 @@ class _Fitter:
             channels.append(keys | _handles(keys["co"], slopes.T, used) if used.any() else keys)
         return Fitted(channels, float(self.errors[track].max()))
 
-    def _errors(self, starts: Array, ends: Array, kinds: Array) -> Array:
+    def _errors(self, starts: Array, ends: Array, interpolations: Array) -> Array:
         """The worst error of segments between these keys, if they had these interpolations."""
-        curved = kinds == BEZIER
+        curved = interpolations == BEZIER
         self._measure_slopes(np.concatenate([starts[curved], ends[curved]]))
         lengths, rise = (
             self.times[ends] - self.times[starts],
@@ -154,14 +166,14 @@ class _Fitter:
         plain = ~curved & (lengths <= 1) & (not self.motion.erratic)
         # A spin can come back to where it began, so the rise says too little about the way there.
         way = np.diff(np.interp(self.times[[starts, ends]], self.guide_times, self.way), axis=0)[0]
-        counts = np.maximum(np.where(plain, 3, 13), way * 4 * (kinds != CONSTANT))
+        counts = np.maximum(np.where(plain, 3, 13), way * 4 * (interpolations != CONSTANT))
         counts = np.maximum(counts, lengths * 6 * self.motion.erratic).astype(int) | 1
         segment, step = ragged(counts)
         u = (step + 1) / (counts + 1)[segment]
         u -= 0.08 * np.sin(2 * np.pi * u) * ~plain[segment]  # closer at the ends, where eases bend
 
         values = self.values[starts][segment]
-        change = (rise * (kinds != CONSTANT)[:, None])[segment]
+        change = (rise * (interpolations != CONSTANT)[:, None])[segment]
         if curved.any():
             leaving, arriving = (
                 np.where(curved[:, None], slope * lengths[:, None] - rise, 0)[segment]
@@ -170,7 +182,7 @@ class _Fitter:
             change += (1 - u[:, None]) * (leaving - u[:, None] * (leaving + arriving))
         values += u[:, None] * change
         truth = self.motion.sample(self.times[starts][segment] + u * lengths[segment])
-        errors = self.form.distance(self.form.played(values), truth)
+        errors = self.quantity.distance(self.quantity.played(values), truth)
         return np.maximum.reduceat(errors, np.cumsum(counts) - counts)
 
     def _measure_slopes(self, keys: Array) -> None:
@@ -184,7 +196,7 @@ class _Fitter:
         offsets = np.array([[-1, -2, -3], [1, 2, 3]])[..., None] * reach
         near = np.tile(self.values[keys], (6, 1))
         samples = self.motion.sample((self.times[keys] + offsets).ravel())
-        values = self.form.nearest(samples, near, exactly=True).reshape(2, 3, len(keys), -1)
+        values = self.quantity.nearest(samples, near, exactly=True).reshape(2, 3, len(keys), -1)
         # A parabola through three samples on one side, which a jump at the key does not disturb.
         first, second = np.diff(values, axis=1).swapaxes(0, 1)
         slopes = (5 * first - 3 * second) / (2 * offsets[:, 0, :, None])
@@ -201,16 +213,19 @@ class _Fitter:
             if len(short):
                 errors = self._errors(short, short + 1, np.full(len(short), kind))
                 better = errors < self.errors[short]
-                self.kinds[short[better]], self.errors[short[better]] = kind, errors[better]
+                self.interpolations[short[better]], self.errors[short[better]] = (
+                    kind,
+                    errors[better],
+                )
             failing = failing[self.errors[failing] > self.allowed]
         tiny = failing[self.times[failing + 1] - self.times[failing] < 2 * STEP_GAP]
         if len(tiny):
             times = np.linspace(self.times[tiny], self.times[tiny + 1], 65)
             samples = self.motion.sample(times.ravel())
-            steps = self.form.distance(samples[len(tiny) :], samples[: -len(tiny)])
+            steps = self.quantity.distance(samples[len(tiny) :], samples[: -len(tiny)])
             *_, runner_up, largest = np.sort(steps.reshape(64, -1), axis=0)
             jumps = tiny[largest > 4 * runner_up + self.allowed / 2]
-            self.kinds[jumps], self.errors[jumps] = CONSTANT, 0
+            self.interpolations[jumps], self.errors[jumps] = CONSTANT, 0
             # What the closest keys cannot follow, such as a vertical tangent, is a jump too.
             self.errors[tiny[times[-1] - times[0] < 2.1 * SMALLEST_GAP]] = 0
         return failing[self.errors[failing] > self.allowed]
@@ -233,23 +248,26 @@ class _Fitter:
             return
 
         places = np.searchsorted(self.times, times)
-        self.kinds[places - 1], self.errors[places - 1] = BEZIER, np.nan
+        self.interpolations[places - 1], self.errors[places - 1] = BEZIER, np.nan
         # A singular key's slopes were measured over a reach that no longer fits.
         beside = np.concatenate([places - 1, places])
         stale = beside[self.singular[beside]]
         self.slopes[stale] = np.nan
         touched = np.concatenate([stale - 1, stale])
-        self.errors[touched[self.kinds[touched] == BEZIER]] = np.nan
+        self.errors[touched[self.interpolations[touched] == BEZIER]] = np.nan
 
         samples = self.motion.sample(times)
         near = np.column_stack([np.interp(times, self.guide_times, path) for path in self.guide.T])
-        values, singular = _stored(self.form.nearest(samples, near)), self.form.is_singular(samples)
+        values, singular = (
+            _stored(self.quantity.nearest(samples, near)),
+            self.quantity.is_singular(samples),
+        )
         rows = (times, BEZIER, values, singular, np.nan, np.nan, True)
         for name, new in zip(_ROWS, rows, strict=True):
             setattr(self, name, np.insert(getattr(self, name), places, new, axis=0))
 
 
-_ROWS = ("times", "kinds", "values", "singular", "slopes", "errors", "added")
+_ROWS = ("times", "interpolations", "values", "singular", "slopes", "errors", "added")
 
 
 def _stored(values: Array) -> Array:

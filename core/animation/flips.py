@@ -28,7 +28,7 @@ def without_flips(frames: Array, euler: EulerAngles) -> tuple[Array, Array]:
     suspect = could_be_flips(frames, euler.angles)
     swapped = swaps_to_second(euler, suspect.all(axis=1))[:, None]
     signs = np.where(swapped, (1, -1, 1), 1)
-    offsets = np.where(swapped, (pi, 0 if euler.convention.proper else pi, pi), 0)
+    offsets = np.where(swapped, (pi, 0 if euler.sequence.proper else pi, pi), 0)
     return signs, offsets + _turns(euler.angles * signs + offsets, suspect)
 
 

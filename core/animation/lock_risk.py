@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..conventions import TAIT_BRYAN_ORDERS, convention
 from ..inputs import Array
 from ..matrices import angle_between
+from ..orders import TAIT_BRYAN_ORDERS, euler_sequence
 from .timeline import CONSTANT, END, Motion, by_track, frames_of, resolved
 
-_FIRST, _MIDDLE, _LAST = np.array([convention(order).axes for order in TAIT_BRYAN_ORDERS]).T
+_FIRST, _MIDDLE, _LAST = np.array([euler_sequence(order).axes for order in TAIT_BRYAN_ORDERS]).T
 _STEP = np.radians(3)
 
 
@@ -24,8 +24,8 @@ def closest_approaches(motion: Motion) -> tuple[Array, Array]:
     nearest = np.array([at.start + alignment[at].argmax(axis=0) for at in by_track(times)])
 
     # The closest point is within a sample of the closest sample, unless the motion jumps there.
-    kinds = motion.kinds[np.searchsorted(motion.keys, times, side="right") - 1]
-    moving = (kinds != CONSTANT) & (kinds != END)
+    interpolations = motion.interpolations[np.searchsorted(motion.keys, times, side="right") - 1]
+    moving = (interpolations != CONSTANT) & (interpolations != END)
     low, high = times[nearest - moving[nearest - 1]], times[nearest + moving[nearest]]
     around = np.concatenate([times[nearest][None], np.linspace(low, high, 61)])
     rotations = motion.sample(around.ravel()).reshape(*around.shape, 3, 3)

@@ -20,7 +20,7 @@ class Motion:
 
     sample: Callable[[Array], Array]
     keys: Array  # times that must get a key
-    kinds: Array  # the interpolation to try first after each key
+    interpolations: Array  # the interpolation to try first after each key
     sweeps: Array  # about how many radians are travelled after each key
     anchors: Sequence[Array | None]  # for each track, values for its first key to be near
     erratic: bool = False  # it may change in any way at any time, not only at its keys
@@ -54,9 +54,9 @@ def ragged(counts: Array) -> tuple[Array, Array]:
 
 def resolved(motion: Motion, too_far: Callable[[Array, Array], Array]) -> tuple[Array, Array]:
     """Times and samples, the keys among them, so close that no neighbours are `too_far` apart."""
-    moving = (motion.kinds != CONSTANT) & (motion.kinds != END)
+    moving = (motion.interpolations != CONSTANT) & (motion.interpolations != END)
     lengths = np.diff(motion.keys, append=motion.keys[-1])
-    counts = np.maximum(np.where(motion.kinds == BEZIER, 4, 1), motion.sweeps / 0.35)
+    counts = np.maximum(np.where(motion.interpolations == BEZIER, 4, 1), motion.sweeps / 0.35)
     counts = np.maximum(counts, lengths * 4 * motion.erratic)
     counts = np.where(moving, np.ceil(counts), 1).astype(int)
     key, step = ragged(counts)

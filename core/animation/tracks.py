@@ -7,9 +7,9 @@ from math import pi, tau
 import numpy as np
 
 from ..channels import matrix_from_channels
-from ..conventions import TAIT_BRYAN_ORDERS
 from ..inputs import Array
-from .playback import Channel, Keys, single_key
+from ..orders import TAIT_BRYAN_ORDERS
+from .cubics import Channel, Keys, single_key
 from .timeline import BEZIER, CONSTANT, END, LINEAR, STRIDE, TRACKS_AT_ONCE, Motion, track_of
 
 KEYS_AT_ONCE = 30_000  # bounds the memory of a batch
@@ -56,7 +56,7 @@ def batches(tracks: list[Track]) -> Iterator[list[Track]]:
     yield from (batch for batch, _ in waiting.values())
 
 
-class Player:
+class TrackBatch:
     """Plays a batch of tracks of one mode."""
 
     def __init__(self, tracks: list[Track]) -> None:
@@ -72,22 +72,22 @@ class Player:
         if any(track.before is not None for track in tracks):
             self.before = np.array([np.eye(3) if t.before is None else t.before for t in tracks])
         self.keys = np.concatenate([t.key_times + STRIDE * n for n, t in enumerate(tracks)])
-        self.kinds = self._kinds()
+        self.interpolations = self._interpolations()
         self.at_keys = self._played(self.keys)
         self.goals = self._short_goals()
         self.short = (self.goals != self.at_keys[1:]).any(axis=1)
-        self.kinds[:-1][self.short] = LINEAR
+        self.interpolations[:-1][self.short] = LINEAR
         counts = np.bincount(track_of(self.keys[:-1][self.short]), minlength=len(tracks))
         for track, count in zip(tracks, counts.tolist(), strict=True):
             track.short_ways = count
 
     def motion(self, for_mode: str) -> Motion:
         sweeps = np.append(abs(self.goals - self.at_keys[:-1]).sum(axis=1), 0)
-        starts = self.at_keys[np.append(True, self.kinds[:-1] == END)]
+        starts = self.at_keys[np.append(True, self.interpolations[:-1] == END)]
         keeps_turns = self.mode in TAIT_BRYAN_ORDERS and for_mode in TAIT_BRYAN_ORDERS
         anchors = list(starts) if keeps_turns else [None] * len(starts)
         erratic = any(track.players for track in self.tracks)
-        return Motion(self.rotations, self.keys, self.kinds, sweeps, anchors, erratic)
+        return Motion(self.rotations, self.keys, self.interpolations, sweeps, anchors, erratic)
 
     def rotations(self, times: Array) -> Array:
         values = self._played(times)
@@ -115,15 +115,15 @@ class Player:
                     values[rows, index] = list(map(play, frames))
         return values
 
-    def _kinds(self) -> Array:
+    def _interpolations(self) -> Array:
         """Channels that hold still have no say, unless all do."""
         pieces = [(channel, channel.pieces(self.keys)) for channel in self.channels]
-        kinds, moves, steps = (
+        interpolations, moves, steps = (
             np.array([getattr(channel, name)[piece] for channel, piece in pieces])
-            for name in ("kinds", "moves", "steps")
+            for name in ("interpolations", "moves", "steps")
         )
         moving, stepping = moves.any(axis=0), steps.any(axis=0)
-        chosen = np.where(moving, (kinds * moves).max(axis=0), kinds.max(axis=0))
+        chosen = np.where(moving, (interpolations * moves).max(axis=0), interpolations.max(axis=0))
         chosen[stepping] = np.where(moving, BEZIER, CONSTANT)[stepping]
         numbers = track_of(self.keys)
         chosen[np.array([bool(track.players) for track in self.tracks])[numbers]] = BEZIER
@@ -133,7 +133,7 @@ class Player:
     def _short_goals(self) -> Array:
         """Each next key's values, less an importer's sign change or wrap from the frame before."""
         start, goal = self.at_keys[:-1], self.at_keys[1:].copy()
-        suspect = (np.diff(self.keys) <= 1.001) & (self.kinds[:-1] != CONSTANT)
+        suspect = (np.diff(self.keys) <= 1.001) & (self.interpolations[:-1] != CONSTANT)
         if self.mode not in TAIT_BRYAN_ORDERS:
             first = int(self.mode == "AXIS_ANGLE")
             goal[suspect & (np.einsum("ij,ij->i", start[:, first:], goal[:, first:]) < 0)] *= -1

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+from ..conventions import Convention
 from ..errors import RotationError
-from ..notation import Notation
 from ..presets import PRESETS
 
 SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
@@ -43,9 +43,9 @@ class Title:
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns that hold a rotation, in the order of the notation's fields."""
+    """The columns that hold a rotation, in the order of the convention's fields."""
 
-    notation: Notation
+    convention: Convention
     columns: list[int]
     units: list[str | None]
 
@@ -75,19 +75,19 @@ class Header:
             return None
         return column, SECONDS.get(self.titles[column].unit or "s", 1)
 
-    def layout(self, notation: Notation) -> Layout:
+    def layout(self, convention: Convention) -> Layout:
         """Bare x, y and z come last, since beside other candidates they are a position."""
-        fields = [name.lower() for name in notation.fields]
-        options: list[tuple[Notation, list[str]]] = []
+        fields = [name.lower() for name in convention.fields]
+        options: list[tuple[Convention, list[str]]] = []
         if all(len(name) > 1 or name not in "xyz" for name in fields):
-            options.append((notation, fields))
+            options.append((convention, fields))
         if len(fields) == 3:
-            options += [(notation, [p + name for name in fields]) for p in _ANGLE_PREFIXES]
-            options += [(notation, [name + p for name in fields]) for p in _ANGLE_PREFIXES[1:]]
-        if notation.key not in PRESETS and not notation.convention.proper:
-            options.append((notation, [_BY_AXIS[name] for name in notation.fields]))
+            options += [(convention, [p + name for name in fields]) for p in _ANGLE_PREFIXES]
+            options += [(convention, [name + p for name in fields]) for p in _ANGLE_PREFIXES[1:]]
+        if convention.key not in PRESETS and not convention.sequence.proper:
+            options.append((convention, [_BY_AXIS[name] for name in convention.fields]))
         quaternion = replace(
-            notation.in_form("QUATERNION"), fields={f"q{n}": i for i, n in enumerate("wxyz")}
+            convention.in_form("QUATERNION"), fields={f"q{n}": i for i, n in enumerate("wxyz")}
         )
         quaternions = [(quaternion, [p + name for name in "wxyz"]) for p in _QUATERNION_PREFIXES]
         # "rot x" belongs to a quaternion if there is a "rot w".
@@ -96,14 +96,14 @@ class Header:
             if self.find("rotw", "rotationw", "rw") is not None
             else options + quaternions[:-1]
         )
-        options += [(quaternion, ["q0", "q1", "q2", "q3"]), quaternions[-1], (notation, fields)]
+        options += [(quaternion, ["q0", "q1", "q2", "q3"]), quaternions[-1], (convention, fields)]
         for chosen, names in options:
             if {title.name for title in self.titles} >= set(names):
                 columns = [self.find(name) or 0 for name in names]
                 return Layout(chosen, columns, [self.titles[column].unit for column in columns])
         found = ", ".join(title.text for title in self.titles)
         raise RotationError(
-            f"For {notation.label} the table needs columns {', '.join(notation.fields)}, or "
+            f"For {convention.label} the table needs columns {', '.join(convention.fields)}, or "
             f"qw, qx, qy, qz. It has: {found[:200]}"
         )
 

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from ..conventions import Convention
 from ..errors import RotationError
 from ..inputs import Array, one_of
-from ..notation import Notation
-from ..presets import PRESETS, notation_named
+from ..presets import PRESETS, convention_named
 from . import MAX_ROWS
 from .header import Header, Layout
 from .names import unguarded
@@ -37,19 +37,19 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    notation: Notation
+    convention: Convention
     space: str | None
     in_seconds: bool  # the clock is seconds since the first row, not frames
     series: list[Series]
 
 
-def read_table(text: str, notation: Notation, unit: str = "AUTO") -> Table:
-    """`notation` and `unit` apply where the table does not state its own."""
+def read_table(text: str, convention: Convention, unit: str = "AUTO") -> Table:
+    """`convention` and `unit` apply where the table does not state its own."""
     unit = one_of(unit, UNITS, "unit")
     if text.count("\n") > MAX_ROWS + _LINES_BEFORE_HEADER:
         raise RotationError(f"The table has more rows than the limit of {MAX_ROWS:,}")
     try:
-        return _Reader(text).table(notation, unit)
+        return _Reader(text).table(convention, unit)
     except csv.Error as error:
         raise RotationError(f"The file is not a readable table: {error}") from None
 
@@ -59,7 +59,7 @@ class _Reader:
         self.header, self.rows, self.row_number = _find_header(text)
         self.decimal_mark = ""
 
-    def table(self, notation: Notation, unit: str) -> Table:
+    def table(self, convention: Convention, unit: str) -> Table:
         header, chunks = self.header, self._chunks()
         assert header.clock is not None
         first = next(chunks, None)
@@ -69,10 +69,10 @@ class _Reader:
         said = {name: first[1][0][at].strip() for name, at in stated.items() if at is not None}
         if said.get("convention"):
             try:
-                notation = notation_named(said["convention"])
+                convention = convention_named(said["convention"])
             except RotationError as error:
                 raise self._bad_cell(first[0][0], stated["convention"] or 0, str(error)) from None
-        layout, (clock, seconds) = header.layout(notation), header.clock
+        layout, (clock, seconds) = header.layout(convention), header.clock
         naming = (
             header.find("object", "objectname", "name"),
             header.find("bone", "bonename", "joint"),
@@ -93,10 +93,10 @@ class _Reader:
 
         data, row_numbers = np.concatenate(values), np.concatenate(numbers)
         times = data[:, 0] if seconds is None else (data[:, 0] - data[:, 0].min()) * seconds
-        notation, fields = _with_units(layout, data[:, 1:], unit)
-        _require_rotations(notation, fields, row_numbers)
+        convention, fields = _with_units(layout, data[:, 1:], unit)
+        _require_rotations(convention, fields, row_numbers)
         series = _series(names, np.array(owners), times, fields, row_numbers)
-        return Table(notation, said.get("space") or None, seconds is not None, series)
+        return Table(convention, said.get("space") or None, seconds is not None, series)
 
     def _chunks(self) -> Iterator[tuple[Array, list[list[str]]]]:
         """Rows that are not empty, each as wide as the header, with their numbers."""
@@ -210,17 +210,17 @@ def _is_number(text: str) -> bool:
         return False
 
 
-def _with_units(layout: Layout, fields: Array, unit: str) -> tuple[Notation, Array]:
-    notation = layout.notation
-    if not any(notation.angle_fields):
-        return notation, fields
+def _with_units(layout: Layout, fields: Array, unit: str) -> tuple[Convention, Array]:
+    convention = layout.convention
+    if not any(convention.angle_fields):
+        return convention, fields
     stated = [found for found in layout.units if found in ("deg", "rad")]
     if stated:
         default = stated[0]
     elif unit != "AUTO":
         default = unit[:3].lower()
-    elif notation.key in PRESETS:
-        default = "deg" if notation.degrees else "rad"
+    elif convention.key in PRESETS:
+        default = "deg" if convention.degrees else "rad"
     elif 0 < abs(fields).max() <= 2 * math.tau:
         raise RotationError(
             "The angles are small enough to be degrees or radians: choose the unit, or put "
@@ -232,18 +232,18 @@ def _with_units(layout: Layout, fields: Array, unit: str) -> tuple[Notation, Arr
         {"deg": 1, "rad": 180 / math.pi} if default == "deg" else {"deg": math.pi / 180, "rad": 1}
     )
     factors = [to_default.get(found or default, 1) for found in layout.units]
-    return replace(notation, degrees=default == "deg"), fields * factors
+    return replace(convention, degrees=default == "deg"), fields * factors
 
 
-def _require_rotations(notation: Notation, fields: Array, row_numbers: Array) -> None:
-    if notation.form == "QUATERNION":
+def _require_rotations(convention: Convention, fields: Array, row_numbers: Array) -> None:
+    if convention.form == "QUATERNION":
         bad, problem = (
             abs(np.hypot.reduce(fields, axis=1) - 1) > 0.05,
             "the quaternion's length is not 1",
         )
     else:
         bad, problem = (
-            (abs(fields / notation.factors) > 1e5).any(axis=1),
+            (abs(fields / convention.factors) > 1e5).any(axis=1),
             "an angle is far too large",
         )
     if bad.any():

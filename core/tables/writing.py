@@ -4,26 +4,26 @@ import csv
 import io
 from collections.abc import Iterator
 
+from ..conventions import Convention
 from ..inputs import Array
-from ..notation import Notation
 from .names import guarded
 
 _ROWS_AT_ONCE = 20_000
 
 
 def table_lines(
-    frames: Array, names: list[tuple[str, str]], values: Array, notation: Notation, space: str
+    frames: Array, names: list[tuple[str, str]], values: Array, convention: Convention, space: str
 ) -> Iterator[str]:
     """`names` pairs an object with a bone or "", and `values` is (frames, targets, fields)."""
-    unit = " (deg)" if notation.degrees else " (rad)"
-    fields = zip(notation.fields, notation.angle_fields, strict=True)
+    unit = " (deg)" if convention.degrees else " (rad)"
+    fields = zip(convention.fields, convention.angle_fields, strict=True)
     titles = [name + unit * is_angle for name, is_angle in fields]
     yield _row("frame", "object", "bone", *titles, "convention", "space")
 
     # All but the numbers is the same on every frame, so it goes through the CSV writer once.
-    decimals = [6 if notation.degrees and is_angle else 9 for is_angle in notation.angle_fields]
+    decimals = [6 if convention.degrees and is_angle else 9 for is_angle in convention.angle_fields]
     numbers = ",".join(f"%.{count}f" for count in decimals)
-    tail = _row(notation.key, space)
+    tail = _row(convention.key, space)
     heads = [_row(*map(guarded, name))[:-2].replace("%", "%%") for name in names]
     templates = [f"%.10g,{head},{numbers},{tail}" for head in heads]
     step = max(1, _ROWS_AT_ONCE // len(names))

@@ -11,28 +11,28 @@ import numpy as np
 from bpy.types import Object
 
 from ...core import RotationError
-from ...core.animation.playback import Keys
+from ...core.animation.cubics import Keys
 from ...core.channels import with_locks
 from ...core.inputs import Array
 from ...core.matrices import nearest_orthogonal
 from ..ancestry import below, nearest_above
 from ..channels import Rotations, rotation_locks
 from ..evaluation import go_to
-from ..hierarchy import constraints_as_parent, frames, location_frames
+from ..hierarchy import carriers, constraints_as_parent, location_carriers
 from ..obstacles import obstacles, why_not_editable
 from ..spaces import Space, channel_maps
 from ..targets import Target, Targets, label, owner
 from .actions import Clip, clip_of, users_of
 from .auto_keying import group_name
-from .changes import Changes
 from .curves import CurveIndex, address, index_curves, keys_with_defaults, read_keys, write_keys
+from .transaction import Transaction
 
 _RANGE_SLACK = 0.011  # Blender would merge a key this near to one of ours
 
 
 def rotation_maps(targets: Targets, space: Space) -> Array:
     """`before` and `after` for each target: channels of `before @ rotation @ after` show it."""
-    frame = nearest_orthogonal(space.from_world(targets, _as_parent(targets) @ frames(targets)))
+    frame = nearest_orthogonal(space.from_world(targets, _as_parent(targets) @ carriers(targets)))
     rest = space.rest(targets)
     start = np.tile(np.eye(3), (len(targets), 1, 1)) if rest is None else rest
     return np.stack(channel_maps(targets, frame, Rotations.of(targets).deltas, start), axis=1)
@@ -40,7 +40,7 @@ def rotation_maps(targets: Targets, space: Space) -> Array:
 
 def location_maps(targets: Targets) -> Array:
     """For each target, the 3x4 matrix that gives the location channels of a place in the world."""
-    inverse = np.linalg.inv(_as_parent(targets) @ location_frames(targets)[:, :3, :3])
+    inverse = np.linalg.inv(_as_parent(targets) @ location_carriers(targets)[:, :3, :3])
     offset = targets.read("location", 3)[..., None] - inverse @ targets.matrices()[:, :3, 3:]
     return np.concatenate([inverse, offset], axis=2)
 
@@ -79,8 +79,10 @@ def key_until_right(
 class KeyWriter:
     """Puts runs of keys into the active actions of targets, and keeps the keys outside them."""
 
-    def __init__(self, changes: Changes, replace: bool, written: set[tuple[Target, str]]) -> None:
-        self.changes, self.replace, self.written = changes, replace, written
+    def __init__(
+        self, transaction: Transaction, replace: bool, written: set[tuple[Target, str]]
+    ) -> None:
+        self.transaction, self.replace, self.written = transaction, replace, written
         self.clips: dict[Object, tuple[Clip, CurveIndex]] = {}
 
     def write(self, target: Target, name: str, channels: list[Keys]) -> None:
@@ -89,12 +91,12 @@ class KeyWriter:
         curves = index.setdefault(address(target, name), {})
         may_replace = self.replace or (target, name) in self.written
         self.written.add((target, name))
-        self.changes.remember(target, name)
+        self.transaction.remember(target, name)
         for number, keys in enumerate(channels):
             if number in curves:
                 self._merge(curves[number], keys, target, may_replace)
             else:
-                curves[number] = self.changes.add_curve(
+                curves[number] = self.transaction.add_curve(
                     clip, target, name, number, group_name(target)
                 )
                 write_keys(curves[number], keys)
@@ -114,18 +116,18 @@ class KeyWriter:
                 "choose Replace Keys to overwrite them"
             )
         merged = {n: np.concatenate([old[n][before], new[n], old[n][after]]) for n in old}
-        self.changes.rewrite(curve, merged)
+        self.transaction.rewrite(curve, merged)
 
     def _clip(self, obj: Object) -> tuple[Clip, CurveIndex]:
         if obj not in self.clips:
             animation = obj.animation_data
             if animation and animation.use_tweak_mode:
                 raise RotationError(f"{label(obj)} is in NLA tweak mode; leave that first")
-            clip = clip_of(animation) or self.changes.new_clip(obj)
+            clip = clip_of(animation) or self.transaction.new_clip(obj)
             is_shared = clip.action.users > 1 and users_of([clip])[clip] - {obj}
             if is_shared or why_not_editable(clip.action):
-                clip = self.changes.copy(clip)
-                self.changes.give(clip, obj.animation_data)
+                clip = self.transaction.copy(clip)
+                self.transaction.give(clip, obj.animation_data)
             self.clips[obj] = clip, index_curves(clip.curves, obj)
         return self.clips[obj]
 

@@ -53,7 +53,7 @@ class Animation:
         return any(use.is_heard and use.role == "STRIP" for use in self.uses)
 
 
-class Library:
+class Catalog:
     """The animation of some objects, and who else has a claim on each of their clips."""
 
     def __init__(self, objects: Iterable[Object]) -> None:

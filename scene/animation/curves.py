@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import FCurve, Object, PoseBone
 
 from ...core import RotationError
-from ...core.animation.playback import Keys
+from ...core.animation.cubics import Keys
 from ...core.animation.timeline import BEZIER, LINEAR
 from ..targets import Target, bulk
 from .actions import Clip

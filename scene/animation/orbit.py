@@ -9,7 +9,7 @@ from bpy.types import PoseBone
 
 from ...core import RotationError, matrix_from_axis_angle
 from ...core.animation.fitting import Fitted, fit
-from ...core.animation.forms import PointForm, RotationForm
+from ...core.animation.quantities import PointQuantity, RotationQuantity
 from ...core.animation.timeline import (
     BEZIER,
     END,
@@ -30,7 +30,7 @@ from ..spaces import WORLD
 from ..targets import OneOrMany, Target, Targets, as_targets, label, owner, parent_of
 from ..writing import checked_turn, world_axes
 from .baking import KeyWriter, at_frames, key_until_right, location_maps, rotation_maps
-from .changes import Changes
+from .transaction import Transaction
 
 ANGLE_LIMIT = math.radians(0.1)
 RADIUS_LIMIT = 1e-3
@@ -63,11 +63,11 @@ def orbit(
     leaders = chosen.where(nearest_above(chosen, _carrier) < 0)
     if not len(leaders):
         return []
-    with evaluated(leaders), Changes() as changes:
+    with evaluated(leaders), Transaction() as transaction:
         with frame_kept() as rekeyed:
             if current_scene().frame_current_final != span[0]:  # else keep a pose not yet keyed
                 go_to(span[0])
-            writer = KeyWriter(changes, replace, rekeyed)
+            writer = KeyWriter(transaction, replace, rekeyed)
             job = _Orbit(
                 leaders, world_axes(leaders, direction, space), angle, point, span, eased, writer
             )
@@ -139,8 +139,8 @@ class _Orbit:
             return maps[:, 0] @ self._turns(at, frames) @ self.start[at] @ maps[:, 1]
 
         anchors = list(self.channels.values[rows, : channel_count(mode)])
-        form = RotationForm(mode, ANGLE_LIMIT * SHARE / 4)
-        fits = self._fit(rows, sample, anchors, form, ANGLE_LIMIT * SHARE, follow_parents)
+        quantity = RotationQuantity(mode, ANGLE_LIMIT * SHARE / 4)
+        fits = self._fit(rows, sample, anchors, quantity, ANGLE_LIMIT * SHARE, follow_parents)
         for row, fitted in zip(rows, fits, strict=True):
             self.writer.write(self.targets.items[row], rotation_property(mode), fitted.channels)
 
@@ -160,7 +160,7 @@ class _Orbit:
             return ((now[..., :3] @ places[..., None])[..., 0] + now[..., 3]) / units[at, None]
 
         fits = self._fit(
-            rows, sample, [None] * len(rows), PointForm(), RADIUS_LIMIT * SHARE, follow_parents
+            rows, sample, [None] * len(rows), PointQuantity(), RADIUS_LIMIT * SHARE, follow_parents
         )
         for row, fitted in zip(rows, fits, strict=True):
             for keys in fitted.channels:
@@ -173,19 +173,19 @@ class _Orbit:
         rows: Array,
         sample: Callable[[Array, Array], Array],
         anchors: list[Any],
-        form: PointForm,
+        quantity: PointQuantity,
         tolerance: float,
         erratic: bool,
     ) -> list[Fitted]:
         motion = Motion(
             lambda times: sample(rows[track_of(times)], frames_of(times)),
             keys=np.add.outer(STRIDE * np.arange(len(rows)), self.span).ravel(),
-            kinds=np.tile([BEZIER, END], len(rows)),
+            interpolations=np.tile([BEZIER, END], len(rows)),
             sweeps=np.tile([1.5 * abs(self.angle), 0], len(rows)),
             anchors=anchors,
             erratic=erratic,
         )
-        fits = fit(motion, form, tolerance)
+        fits = fit(motion, quantity, tolerance)
         for row, fitted in zip(rows, fits, strict=True):
             if fitted.error > tolerance / SHARE:
                 raise RotationError(

@@ -9,11 +9,11 @@ from typing import Any
 
 from ...core import RotationError
 from ...core.animation.fitting import Fitted, fit
-from ...core.animation.forms import RotationForm
-from ...core.animation.tracks import Player, batches
+from ...core.animation.quantities import RotationQuantity
+from ...core.animation.tracks import TrackBatch, batches
 from ...core.channels import MODES
 from ...core.inputs import finite, one_of
-from ..animation.clips import Library
+from ..animation.clips import Catalog
 from ..evaluation import update
 from ..targets import OneOrMany, Target, as_targets, label, owner
 from .dependents import Dependents
@@ -82,21 +82,21 @@ def convert_animation(
     owners, report = dict.fromkeys(map(owner, unique)), ConversionReport()
     update()
     with _out_of_tweak_mode(owners):
-        library, dependents, plans = Library(owners), Dependents(owners), []
+        catalog, dependents, plans = Catalog(owners), Dependents(owners), []
         modes = dict.fromkeys(unique, mode)
         if mode == "BEST":
-            modes = {r.target: r.recommended for r in rank(unique, library, report.skipped)}
+            modes = {r.target: r.recommended for r in rank(unique, catalog, report.skipped)}
         for target, new_mode in modes.items():
             if new_mode == target.rotation_mode:
                 report.unchanged.append(label(target))
                 continue
             try:
-                plans.append(plan(target, new_mode, library.animations[owner(target)], dependents))
+                plans.append(plan(target, new_mode, catalog.animations[owner(target)], dependents))
             except RotationError as reason:
                 report.skipped[label(target)] = str(reason)
         fits = _fit_all(plans, float(limit), progress)
         plans = [each for each in plans if _account(each, fits, float(limit), report)]
-        report.notes += rewrite(plans, fits, library)
+        report.notes += rewrite(plans, fits, catalog)
     return report
 
 
@@ -111,9 +111,9 @@ def _fit_all(
         for each, source in waiting:
             alike[each.mode, tolerance / each.error_shares][source.track] = source
         for (mode, share), by_track in alike.items():
-            form = RotationForm(mode, min(share / 4, WIDEST_SLACK))
+            quantity = RotationQuantity(mode, min(share / 4, WIDEST_SLACK))
             for batch in batches(list(by_track)):
-                fitted = fit(Player(batch).motion(mode), form, share)
+                fitted = fit(TrackBatch(batch).motion(mode), quantity, share)
                 fits.update(zip((by_track[track] for track in batch), fitted, strict=True))
                 if progress:
                     progress(len(fits) / total)

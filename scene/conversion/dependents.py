@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core import RotationError
-from ...core.conventions import TAIT_BRYAN_ORDERS
+from ...core.orders import TAIT_BRYAN_ORDERS
 from ..animation.curves import address, parse_path
 from ..channels import rotation_property
 from ..obstacles import why_not_editable

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...core import RotationError
 from ...core.animation.lock_risk import closest_approaches, lock_distances
-from ...core.animation.tracks import Player, batches
+from ...core.animation.tracks import TrackBatch, batches
 from ...core.channels import matrix_from_channels
-from ...core.conventions import TAIT_BRYAN_ORDERS
 from ...core.inputs import finite
-from ..animation.clips import Library
+from ...core.orders import TAIT_BRYAN_ORDERS
+from ..animation.clips import Catalog
 from ..channels import rotation_property
 from ..targets import OneOrMany, Target, as_targets, is_one, label, owner
 from .sources import Source, sources
@@ -47,24 +47,24 @@ class OrderRanking:
 def rank_orders(target: OneOrMany) -> Any:
     """An OrderRanking over every action that animates the target, or a list of them for many."""
     targets, problems = list(as_targets(target)), {}
-    rankings = rank(targets, Library(dict.fromkeys(map(owner, targets))), problems)
+    rankings = rank(targets, Catalog(dict.fromkeys(map(owner, targets))), problems)
     for name, reason in problems.items():
         raise RotationError(f"{name} {reason}")
     return rankings[0] if is_one(target) else rankings
 
 
-def rank(targets: list[Target], library: Library, problems: dict[str, str]) -> list[OrderRanking]:
+def rank(targets: list[Target], catalog: Catalog, problems: dict[str, str]) -> list[OrderRanking]:
     """Targets that cannot be ranked are entered in `problems` and left out."""
     found: dict[Target, list[Source]] = {}
     for target in targets:
         try:
             _values(target)
-            found[target] = sources(target, library.animations[owner(target)])
+            found[target] = sources(target, catalog.animations[owner(target)])
         except RotationError as reason:
             problems[label(target)] = str(reason)
     approaches = {}
     for batch in batches([source.track for each in found.values() for source in each]):
-        distances, frames = closest_approaches(Player(batch).motion("QUATERNION"))
+        distances, frames = closest_approaches(TrackBatch(batch).motion("QUATERNION"))
         approaches.update(zip(batch, zip(distances, frames, strict=True), strict=True))
     return [_ranking(target, found[target], approaches) for target in found]
 

@@ -8,12 +8,12 @@ from bpy.types import Object
 
 from ...core.animation.fitting import GENERATED, KEYFRAME, Fitted
 from ...core.channels import channels_from_matrices, matrix_from_channels
-from ...core.conventions import TAIT_BRYAN_ORDERS
 from ...core.inputs import Array
+from ...core.orders import TAIT_BRYAN_ORDERS
 from ..animation.actions import Clip
-from ..animation.changes import Changes
-from ..animation.clips import Animation, Library
+from ..animation.clips import Animation, Catalog
 from ..animation.curves import CurveIndex, address, index_curves, plays, write_keys
+from ..animation.transaction import Transaction
 from ..channels import rest_values, rotation_property
 from ..evaluation import frame_kept, update
 from ..obstacles import why_not_editable
@@ -24,34 +24,34 @@ from .sources import Beyond, Source
 _ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 
 
-def rewrite(plans: list[Plan], fits: dict[Source, Fitted], library: Library) -> list[str]:
+def rewrite(plans: list[Plan], fits: dict[Source, Fitted], catalog: Catalog) -> list[str]:
     notes: list[str] = []
     if not plans:
         return notes
     poses = [_pose(plan) for plan in plans]
-    with Changes() as changes:
+    with Transaction() as transaction:
         # Editing an action replays it, which would drop a pose that has not been keyed yet.
         with frame_kept():
-            for clip, by_object in _work_by_clip(plans, library).items():
+            for clip, by_object in _work_by_clip(plans, catalog).items():
                 for objects in _sharing_groups(by_object):
-                    _rewrite_clip(clip, objects, by_object, fits, library, changes, notes)
+                    _rewrite_clip(clip, objects, by_object, fits, catalog, transaction, notes)
             for plan in plans:
-                _switch_mode(plan, changes)
+                _switch_mode(plan, transaction)
             update()
             played = [_pose(plan) for plan in plans]
         for plan, old, now in zip(plans, poses, played, strict=True):
-            _restore_pose(plan, old, now, changes)
+            _restore_pose(plan, old, now, transaction)
     return notes
 
 
-def _work_by_clip(plans: list[Plan], library: Library) -> dict[Clip, dict[Object, list[Any]]]:
+def _work_by_clip(plans: list[Plan], catalog: Catalog) -> dict[Clip, dict[Object, list[Any]]]:
     """For each clip and object: plans with a source to convert, or with None to silence curves."""
     work: Any = defaultdict(lambda: defaultdict(list))
     for plan in plans:
         obj = owner(plan.target)
         for source in plan.sources:
             work[source.clip][obj].append((plan, source.name, source))
-        for clip, name in _sleeping(plan, library.animations[obj]):
+        for clip, name in _sleeping(plan, catalog.animations[obj]):
             work[clip][obj].append((plan, name, None))
     return work
 
@@ -88,34 +88,39 @@ def _rewrite_clip(
     objects: list[Object],
     by_object: dict[Object, list[Any]],
     fits: dict[Source, Fitted],
-    library: Library,
-    changes: Changes,
+    catalog: Catalog,
+    transaction: Transaction,
     notes: list[str],
 ) -> None:
-    first, users = objects[0], library.users[clip]
+    first, users = objects[0], catalog.users[clip]
     users -= set(objects)
-    own, curves = clip, library.animations[first].curves[clip]
+    own, curves = clip, catalog.animations[first].curves[clip]
     if users or why_not_editable(clip.action):
-        own = changes.copy(clip)
+        own = transaction.copy(clip)
         curves = index_curves(own.curves, first)
         notes.append(
             f'"{clip.action.name}" is shared or linked, so "{own.action.name}" is its copy'
         )
         for obj in objects:
-            for use in (use for use in library.animations[obj].uses if use.clip == clip):
-                changes.give(own, use.holder) if use.holder else changes.stash(own, obj)
+            for use in (use for use in catalog.animations[obj].uses if use.clip == clip):
+                transaction.give(own, use.holder) if use.holder else transaction.stash(own, obj)
     for plan, name, source in by_object[first]:
         where = f'{label(plan.target)}: unplayed {plan.mode} curves in "{own.action.name}"'
         if source is None:
             for curve in curves[address(plan.target, name)].values():
-                changes.set(curve, "mute", True)
+                transaction.set(curve, "mute", True)
             notes.append(f"{where} are now muted")
-        elif _replace_curves(own, curves, plan, source, fits[source], changes):
+        elif _replace_curves(own, curves, plan, source, fits[source], transaction):
             notes.append(f"{where} were replaced")
 
 
 def _replace_curves(
-    clip: Clip, curves: CurveIndex, plan: Plan, source: Source, fitted: Fitted, changes: Changes
+    clip: Clip,
+    curves: CurveIndex,
+    plan: Plan,
+    source: Source,
+    fitted: Fitted,
+    transaction: Transaction,
 ) -> bool:
     """Returns whether curves of the new mode were in the way."""
     target, name = plan.target, plan.new_name(source)
@@ -125,10 +130,10 @@ def _replace_curves(
         curve for curve in curves.get(address(target, name), {}).values() if curve not in old
     ]
     for curve in old + in_the_way:
-        changes.retire(clip, curve)
+        transaction.retire(clip, curve)
     group, types = old[0].group and old[0].group.name, _key_types(source, fitted)
     for index, keys in enumerate(fitted.channels):
-        curve: Any = changes.add_curve(clip, target, name, index, group)
+        curve: Any = transaction.add_curve(clip, target, name, index, group)
         for setting in ("mute", "lock", "hide", "select"):
             setattr(curve, setting, all(getattr(each, setting) for each in old))
         (source.beyond or Beyond()).apply(curve)
@@ -155,19 +160,19 @@ def _pose(plan: Plan) -> tuple[str, dict[str, Array]]:
     return target.rotation_mode, values
 
 
-def _switch_mode(plan: Plan, changes: Changes) -> None:
+def _switch_mode(plan: Plan, transaction: Transaction) -> None:
     for name in _ROTATIONS:  # setting the mode, or setting it back, overwrites one of them
-        changes.remember(plan.target, name)
-    changes.set(plan.target, "rotation_mode", plan.mode)
+        transaction.remember(plan.target, name)
+    transaction.set(plan.target, "rotation_mode", plan.mode)
     for pin in plan.pins:
-        changes.set(*pin)
+        transaction.set(*pin)
 
 
 def _restore_pose(
     plan: Plan,
     old: tuple[str, dict[str, Array]],
     now: tuple[str, dict[str, Array]],
-    changes: Changes,
+    transaction: Transaction,
 ) -> None:
     """Convert the values that the target had, staying near those that its new curves play."""
     old_mode, old_values = old
@@ -181,4 +186,4 @@ def _restore_pose(
         if near is None and {old_mode, plan.mode} <= set(TAIT_BRYAN_ORDERS):
             near = values  # which keeps whole turns
         converted = channels_from_matrices(rotation[None], plan.mode, near)[0]
-        changes.set(plan.target, prefix + rotation_property(plan.mode), converted.tolist())
+        transaction.set(plan.target, prefix + rotation_property(plan.mode), converted.tolist())

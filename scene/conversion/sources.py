@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.animation.cubics import Keys
 from ...core.animation.fitting import Fitted
-from ...core.animation.playback import Keys
 from ...core.animation.timeline import BEZIER
 from ...core.animation.tracks import Track
 from ...core.channels import matrix_from_channels

@@ -10,22 +10,22 @@ from ...core import RotationError
 from ...core.animation.flips import without_flips
 from ...core.animation.timeline import LINEAR, ragged
 from ...core.channels import channels_from_matrices
+from ...core.conventions import Convention
 from ...core.inputs import Array, finite
 from ...core.matrices import angle_between, transposed
-from ...core.notation import Notation
 from ...core.tables import MAX_BYTES, MAX_ROWS
 from ...core.tables.reading import Series, Table, read_table
 from ..ancestry import nearest_above
 from ..animation.baking import KeyWriter, at_frames, key_until_right, rotation_maps
-from ..animation.changes import Changes
+from ..animation.transaction import Transaction
 from ..channels import rotation_property
+from ..conventions import as_convention, kinds
 from ..evaluation import current_scene, evaluated, frame_kept
 from ..files import absolute
 from ..obstacles import held_back_note, require_posable
 from ..reading import checked_frames, sample_matrices
 from ..spaces import Space
 from ..targets import OneOrMany, Target, Targets, as_targets
-from ..views import as_notation, kinds
 from .matching import match_series
 
 # In order of preference. The library's own ranking goes by language, and garbles short names.
@@ -47,7 +47,7 @@ class ImportReport:
 def import_table(
     targets: OneOrMany | None,
     path: str | os.PathLike[str],
-    convention: str | Notation = "XYZ",
+    convention: str | Convention = "XYZ",
     *,
     unit: str = "AUTO",
     space: str = "WORLD",
@@ -60,7 +60,7 @@ def import_table(
     What the table states of its convention, unit and space wins over the arguments. Times in
     seconds begin at `frame_start`, which is the scene's by default.
     """
-    table = read_table(_text(path), as_notation(convention), unit)
+    table = read_table(_text(path), as_convention(convention), unit)
     matches, notes = match_series(
         table.series, None if targets is None else list(as_targets(targets))
     )
@@ -73,19 +73,25 @@ def import_table(
     frames, rotations = [], []
     for target, series in matches.items():
         times, values = _with_spins(
-            table.notation, _frames(table, series, frame_start), series.values
+            table.convention, _frames(table, series, frame_start), series.values
         )
         frames.append(times)
         rotations.append(
-            table.notation.restored(table.notation.matrices(values), *kinds(target, within.name))
+            table.convention.restored(
+                table.convention.matrices(values), *kinds(target, within.name)
+            )
         )
-    with evaluated(chosen, within.references), Changes() as changes, frame_kept() as rekeyed:
-        job = _Import(chosen, within, frames, rotations, KeyWriter(changes, replace, rekeyed))
+    with (
+        evaluated(chosen, within.references),
+        Transaction() as transaction,
+        frame_kept() as rekeyed,
+    ):
+        job = _Import(chosen, within, frames, rotations, KeyWriter(transaction, replace, rekeyed))
         key_until_right(chosen, job.key, job.missed)
     notes += [held_back_note(t, moving=False) for t in chosen.where(job.errors > 10 * TOLERANCE)]
     rows = sum(len(series.clock) for series in matches.values())
     return ImportReport(
-        chosen.items, rows, f"{table.notation.description}, in space {within.name}", notes
+        chosen.items, rows, f"{table.convention.description}, in space {within.name}", notes
     )
 
 
@@ -123,9 +129,9 @@ def _frames(table: Table, series: Series, frame_start: float | None) -> Array:
     return frames
 
 
-def _with_spins(notation: Notation, frames: Array, values: Array) -> tuple[Array, Array]:
+def _with_spins(convention: Convention, frames: Array, values: Array) -> tuple[Array, Array]:
     """Add rows between sparse angles, so that 0 to 720 makes its two turns in any rotation mode."""
-    euler = notation.euler(values)
+    euler = convention.euler(values)
     if euler is None or len(frames) < 2:
         return frames, values
     signs, offsets = without_flips(frames, euler)
@@ -141,7 +147,7 @@ def _with_spins(notation: Notation, frames: Array, values: Array) -> tuple[Array
     row, step = ragged(np.append(counts, 1))
     times = np.interp(row + step / np.append(counts, 1)[row], np.arange(len(frames)), frames)
     times = times.astype(np.float32).astype(np.float64)
-    return times, notation.shown(np.column_stack([np.interp(times, frames, a) for a in angles.T]))
+    return times, convention.shown(np.column_stack([np.interp(times, frames, a) for a in angles.T]))
 
 
 class _Import:

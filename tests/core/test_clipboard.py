@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from gimbal_kit.core import PRESETS, RotationError
 from gimbal_kit.core.clipboard import text_from_values, values_from_text
-from gimbal_kit.core.notation import FORMS
-from gimbal_kit.core.presets import notation_named
+from gimbal_kit.core.conventions import FORMS
+from gimbal_kit.core.presets import convention_named
 
 POSE = Rotation.from_euler("xyz", (10.5, -20, 30), degrees=True)
 MATRIX = POSE.as_matrix()
@@ -40,8 +40,8 @@ TEXTS = [
 
 
 def pasted_matrix(text, convention="XYZ", form="ANGLES"):
-    pasted = values_from_text(text, notation_named(convention), form)
-    return pasted.notation.restored(pasted.notation.matrices(pasted.values))
+    pasted = values_from_text(text, convention_named(convention), form)
+    return pasted.convention.restored(pasted.convention.matrices(pasted.values))
 
 
 @pytest.mark.parametrize("text", TEXTS)
@@ -52,8 +52,8 @@ def test_what_people_paste(text):
 @pytest.mark.parametrize("convention", [*PRESETS, "ZXY", "ZYZ moving clockwise"])
 @pytest.mark.parametrize("form", FORMS)
 def test_what_is_copied_pastes_back(convention, form):
-    notation = notation_named(convention).in_form(form)
-    text = text_from_values(notation, notation.values(notation.converted(MATRIX)))
+    chosen = convention_named(convention).in_form(form)
+    text = text_from_values(chosen, chosen.values(chosen.converted(MATRIX)))
     assert_allclose(pasted_matrix(text, convention, form), MATRIX, atol=1e-6)
 
 
@@ -82,7 +82,7 @@ def test_the_form_decides_four_bare_numbers():
 
 
 def test_it_says_how_it_read_the_text():
-    said = str(values_from_text("1 2 3", notation_named("ZXY")))
+    said = str(values_from_text("1 2 3", convention_named("ZXY")))
     assert said == "ZXY fixed angles in degrees: Z 1, X 2, Y 3"
 
 

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from gimbal_kit.core import ORDERS, EulerAngles
-from gimbal_kit.core.conventions import convention
 from gimbal_kit.core.diagrams import axis_preview, gimbal_rings
+from gimbal_kit.core.orders import euler_sequence
 
 DIRECTION, PIVOT = np.array([1, 3, 4]) / 26**0.5, np.array([1.0, -2, 0.5])
 TARGET = np.array([3.0, 0, 1])
@@ -33,7 +33,7 @@ def normal_of(circle):
 
 
 def rings(degrees, order="XYZ", frame=None, **options):
-    euler = EulerAngles(np.radians(degrees), convention(order, **options))
+    euler = EulerAngles(np.radians(degrees), euler_sequence(order, **options))
     return gimbal_rings(euler, np.eye(3) if frame is None else frame, PIVOT, 2.0)
 
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from gimbal_kit.core import RotationError
-from gimbal_kit.core.presets import notation_named
+from gimbal_kit.core.presets import convention_named
 from gimbal_kit.core.tables import MAX_ROWS
 from gimbal_kit.core.tables.reading import read_table
 from gimbal_kit.core.tables.writing import table_lines
@@ -33,7 +33,7 @@ VARIANTS = [
 
 
 def read(text, convention="XYZ", unit="AUTO"):
-    return read_table(text, notation_named(convention), unit)
+    return read_table(text, convention_named(convention), unit)
 
 
 @pytest.mark.parametrize("text", VARIANTS)
@@ -46,14 +46,14 @@ def test_a_file_as_people_save_it(text):
 def test_a_log_of_quaternions_by_time():
     table = read("timestamp_ms,x,y,z,qx,qy,qz,qw\n5000,7,8,9,0,0,0,1\n5250,7,8,9,0.6,0,0,0.8\n")
     assert (table.in_seconds, table.series[0].clock.tolist()) == (True, [0, 0.25])
-    assert table.notation.own(table.series[0].values).tolist() == [[1, 0, 0, 0], [0.8, 0.6, 0, 0]]
+    assert table.convention.own(table.series[0].values).tolist() == [[1, 0, 0, 0], [0.8, 0.6, 0, 0]]
 
 
 def test_units_come_from_the_header_then_the_choice_then_the_preset():
     small = "frame,roll,pitch,yaw\n1,0.1,0.2,0.3\n"
-    assert not read(small.replace("roll", "roll (rad)"), unit="DEGREES").notation.degrees
-    assert read(small, "ROS", "DEGREES").notation.degrees
-    assert not read(small, "ROS").notation.degrees
+    assert not read(small.replace("roll", "roll (rad)"), unit="DEGREES").convention.degrees
+    assert read(small, "ROS", "DEGREES").convention.degrees
+    assert not read(small, "ROS").convention.degrees
     mixed = read("frame,x (deg),y (rad),z\n1,10,1,30\n")
     assert_allclose(mixed.series[0].values, [(10, np.degrees(1), 30)])
 
@@ -61,14 +61,14 @@ def test_units_come_from_the_header_then_the_choice_then_the_preset():
 def test_the_format_and_names_that_a_spreadsheet_would_run():
     names = [("=A1", "+b"), ("-c", "@d"), ("007", "'e"), ('f,"%s"', " g ")]
     values = np.tile([1.5, -1e-12, 3], (1, 4, 1))
-    text = "".join(table_lines(np.array([7.0]), names, values, notation_named("UNREAL"), "WORLD"))
+    text = "".join(table_lines(np.array([7.0]), names, values, convention_named("UNREAL"), "WORLD"))
     assert text.splitlines()[:2] == [
         "frame,object,bone,roll (deg),pitch (deg),yaw (deg),convention,space",
         "7,'=A1,'+b,1.500000,0.000000,3.000000,UNREAL,WORLD",
     ]
     table = read(text)
     assert [(series.object, series.bone) for series in table.series] == names
-    assert (table.notation.key, table.space) == ("UNREAL", "WORLD")
+    assert (table.convention.key, table.space) == ("UNREAL", "WORLD")
 
 
 @pytest.mark.parametrize(
@@ -112,6 +112,6 @@ def test_fuzzed_tables_give_finite_rows_or_a_rotation_error():
             table = read("".join(text))
         except RotationError:
             continue
-        assert all(np.isfinite(table.notation.matrices(s.values)).all() for s in table.series)
+        assert all(np.isfinite(table.convention.matrices(s.values)).all() for s in table.series)
         results += 1
     assert results > 500

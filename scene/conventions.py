@@ -1,4 +1,4 @@
-"""Targets' rotations as the numbers of a notation: presets, the clipboard and the panel."""
+"""Targets' rotations as the numbers of a convention: presets, the clipboard and the panel."""
 
 from typing import Any
 
@@ -6,10 +6,10 @@ from bpy.types import PoseBone
 
 from ..core import RotationError
 from ..core.clipboard import text_from_values, values_from_text
+from ..core.conventions import Convention
 from ..core.euler import FLOAT32_LOCK
 from ..core.inputs import Array
-from ..core.notation import Notation
-from ..core.presets import by_name, notation_named
+from ..core.presets import by_name, convention_named
 from .reading import read_matrix
 from .targets import OneOrMany, Target, as_targets, is_one, parent_of
 from .writing import write_matrix
@@ -37,21 +37,21 @@ def kinds(target: OneOrMany, space: str) -> tuple[Any, Any]:
 
 
 def read_values(
-    target: OneOrMany, notation: Notation, space: str, relative_to: Target | None
+    target: OneOrMany, convention: Convention, space: str, relative_to: Target | None
 ) -> Array:
     target = target if is_one(target) else as_targets(target)
     rotations = read_matrix(target, space=space, relative_to=relative_to)
-    theirs = notation.converted(rotations, *kinds(target, space))
-    return notation.values(theirs, lock_tolerance=FLOAT32_LOCK)
+    theirs = convention.converted(rotations, *kinds(target, space))
+    return convention.values(theirs, lock_tolerance=FLOAT32_LOCK)
 
 
 def write_values(
-    target: OneOrMany, notation: Notation, values: Any, space: str, relative_to: Target | None
+    target: OneOrMany, convention: Convention, values: Any, space: str, relative_to: Target | None
 ) -> list[str]:
-    targets, theirs = as_targets(target), notation.matrices(notation.ordered(values))
+    targets, theirs = as_targets(target), convention.matrices(convention.ordered(values))
     if theirs.shape[:-2] not in ((), (len(targets),)):
         raise RotationError(f"Got {theirs.size // 9} rotations for {len(targets)} target(s)")
-    rotations = notation.restored(theirs, *kinds(targets, space))
+    rotations = convention.restored(theirs, *kinds(targets, space))
     return write_matrix(targets, rotations, space=space, relative_to=relative_to)
 
 
@@ -59,8 +59,8 @@ def read_as(
     target: OneOrMany, preset: str, *, space: str = "WORLD", relative_to: Target | None = None
 ) -> dict[str, Any]:
     """The rotation in another application's fields, order and units."""
-    notation = notation_named(preset)
-    return by_name(notation, read_values(target, notation, space, relative_to))
+    convention = convention_named(preset)
+    return by_name(convention, read_values(target, convention, space, relative_to))
 
 
 def write_as(
@@ -72,16 +72,16 @@ def write_as(
     relative_to: Target | None = None,
 ) -> list[str]:
     """Give targets another application's rotation, by field name or in its field order."""
-    return write_values(target, notation_named(preset), values, space, relative_to)
+    return write_values(target, convention_named(preset), values, space, relative_to)
 
 
-def as_notation(convention: str | Notation) -> Notation:
-    return convention if isinstance(convention, Notation) else notation_named(convention)
+def as_convention(convention: str | Convention) -> Convention:
+    return convention if isinstance(convention, Convention) else convention_named(convention)
 
 
 def read_text(
     target: Target,
-    convention: str | Notation = "XYZ",
+    convention: str | Convention = "XYZ",
     *,
     form: str = "ANGLES",
     space: str = "WORLD",
@@ -90,19 +90,19 @@ def read_text(
     """The rotation as text that the convention's application accepts."""
     if not is_one(target):
         raise RotationError("Text holds the rotation of one object or pose bone")
-    notation = as_notation(convention).in_form(form)
-    return text_from_values(notation, read_values(target, notation, space, relative_to))
+    convention = as_convention(convention).in_form(form)
+    return text_from_values(convention, read_values(target, convention, space, relative_to))
 
 
 def write_text(
     target: OneOrMany,
     text: str,
-    convention: str | Notation = "XYZ",
+    convention: str | Convention = "XYZ",
     *,
     form: str = "ANGLES",
     space: str = "WORLD",
     relative_to: Target | None = None,
 ) -> tuple[str, list[str]]:
     """Give targets the rotation in pasted text. Returns how the text was read, and the notes."""
-    pasted = values_from_text(text, as_notation(convention), form)
-    return str(pasted), write_values(target, pasted.notation, pasted.values, space, relative_to)
+    pasted = values_from_text(text, as_convention(convention), form)
+    return str(pasted), write_values(target, pasted.convention, pasted.values, space, relative_to)

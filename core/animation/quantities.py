@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..channels import channels_from_matrices, matrix_from_channels
-from ..conventions import convention
 from ..euler import FLOAT32_LOCK
 from ..inputs import Array
 from ..matrices import angle_between
+from ..orders import euler_sequence
 
 LONGEST_STEP = 0.8  # radians between samples, well short of the half turn that would be ambiguous
 
 
-class PointForm:
+class PointQuantity:
     def follow(self, path: Array, anchor: Array | None) -> Array:
         """Values for a sequence of samples, with no jumps."""
         return path
@@ -37,7 +37,7 @@ class PointForm:
 
 
 @dataclass
-class RotationForm(PointForm):
+class RotationQuantity(PointQuantity):
     mode: str
     slack: float  # a path this near to a singularity may be taken straight through it
 
@@ -64,7 +64,7 @@ class RotationForm(PointForm):
         approach = step
         if self.mode not in ("QUATERNION", "AXIS_ANGLE"):
             # Only this row says how lock is approached; a spin at lock leaves it alone.
-            last = convention(self.mode).axes[2]
+            last = euler_sequence(self.mode).axes[2]
             approach = np.linalg.norm(first[:, last] - second[:, last], axis=1)
         clearance = np.minimum(self._clearance(first), self._clearance(second))
         return (step > LONGEST_STEP) | (approach > np.maximum(clearance, self.slack) / 2)
@@ -75,5 +75,5 @@ class RotationForm(PointForm):
             return np.full(len(samples), np.inf)
         if self.mode == "AXIS_ANGLE":
             return angle_between(samples, np.eye(3))
-        _, middle, last = convention(self.mode).axes
+        _, middle, last = euler_sequence(self.mode).axes
         return np.sqrt(samples[:, last, middle] ** 2 + samples[:, last, last] ** 2)

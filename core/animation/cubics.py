@@ -28,23 +28,28 @@ class Channel:
             return np.concatenate([keys.get(name, keys["co"]) for keys in curves], dtype=np.float64)
 
         point = joined("co")
-        kinds = np.minimum(np.concatenate([keys["interpolation"][:, 0] for keys in curves]), BEZIER)
+        interpolations = np.minimum(
+            np.concatenate([keys["interpolation"][:, 0] for keys in curves]), BEZIER
+        )
         span = np.diff(point, axis=0, append=point[-1:])
         span[last] = 1, 0
         span[span[:, 0] <= 0] = 1, 0  # two keys at one time
         self.rate = 1 / span[:, 0]
         self.value = np.zeros((4, len(point)))  # the coefficients of 1, u, u^2 and u^3
-        self.value[0], self.value[1] = point[:, 1], span[:, 1] * (kinds == LINEAR)
+        self.value[0], self.value[1] = point[:, 1], span[:, 1] * (interpolations == LINEAR)
         self.pace = None
         slope_in, slope_out = span[first, 1] * self.rate[first], (span[:, 1] * self.rate)[last - 1]
 
-        if (kinds == BEZIER).any():
+        if (interpolations == BEZIER).any():
             left, right = joined("handle_left") - point, joined("handle_right") - point
-            self._bend(kinds == BEZIER, last, span, right, np.roll(left, -1, axis=0))
-            slope_in = np.where(kinds[first] == BEZIER, _slope(left[first]), slope_in)
-            slope_out = np.where(kinds[last] == BEZIER, _slope(right[last]), slope_out)
+            self._bend(interpolations == BEZIER, last, span, right, np.roll(left, -1, axis=0))
+            slope_in = np.where(interpolations[first] == BEZIER, _slope(left[first]), slope_in)
+            slope_out = np.where(interpolations[last] == BEZIER, _slope(right[last]), slope_out)
         lone = counts == 1
-        extends = [(kinds[end] == BEZIER) | (kinds[end] == LINEAR) & ~lone for end in (first, last)]
+        extends = [
+            (interpolations[end] == BEZIER) | (interpolations[end] == LINEAR) & ~lone
+            for end in (first, last)
+        ]
         self.value[1, last] = slope_out * extends[1] * extrapolated
         lead_in = np.zeros((4, len(curves)))
         lead_in[0], lead_in[1] = point[first, 1], slope_in * extends[0] * extrapolated
@@ -59,8 +64,10 @@ class Channel:
             self.pace = np.insert(self.pace, first, 0, axis=1)
         self.moves = self.value[1:].any(axis=0)
         self.steps = np.insert(changes, first, False) & ~self.moves
-        kinds[last] = LINEAR
-        self.kinds = np.insert(kinds, first, LINEAR) * (self.moves | ~self._outside(first, last))
+        interpolations[last] = LINEAR
+        self.interpolations = np.insert(interpolations, first, LINEAR) * (
+            self.moves | ~self._outside(first, last)
+        )
         self.is_cubic = bool(self.value[2:].any())
 
     def pieces(self, times: Array) -> Array:

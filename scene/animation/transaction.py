@@ -8,21 +8,21 @@ from typing import Any
 import bpy
 from bpy.types import FCurve, Object
 
-from ...core.animation.playback import Keys
+from ...core.animation.cubics import Keys
 from ..evaluation import update
 from ..targets import Target
 from .actions import Clip, clip_of, new_clip
 from .curves import add_curve, read_keys, write_keys
 
 
-class Changes:
+class Transaction:
     """A context in which an exception undoes every edit made through it."""
 
     def __init__(self) -> None:
         self._undo = ExitStack()
         self._retired: list[tuple[Clip, FCurve]] = []
 
-    def __enter__(self) -> "Changes":
+    def __enter__(self) -> "Transaction":
         return self
 
     def __exit__(
