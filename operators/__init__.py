@@ -1,5 +1,12 @@
 """Operators: properties, a poll, one call into `scene`, and one report."""
 
-from . import angles, animation, dial, tables, turning
+from . import angles, animation, conversion, dial, tables, takes, turning
 
-CLASSES = (*angles.CLASSES, *turning.CLASSES, *dial.CLASSES, *animation.CLASSES, *tables.CLASSES)
+# The menu shows them in these sections.
+SECTIONS = (
+    (*turning.CLASSES, *dial.CLASSES, *takes.CLASSES),
+    angles.CLASSES,
+    (*conversion.CLASSES, *animation.CLASSES),
+    tables.CLASSES,
+)
+CLASSES = tuple(operator for section in SECTIONS for operator in section)

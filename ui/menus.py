@@ -5,12 +5,8 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu
 
-_ENTRIES = (
-    ("rotate_about_axis", "turn_dial", "keep_line", "orbit"),
-    ("set_angles", "copy_angles", "paste_angles"),
-    ("find_best_order", "jump_to_worst_frame", "convert_animation", "remove_flips"),
-    ("export_table", "import_table"),
-)
+from ..operators import SECTIONS
+
 _HOSTS = (
     "VIEW3D_MT_object",
     "VIEW3D_MT_pose",
@@ -29,11 +25,11 @@ class GIMBAL_KIT_MT_menu(Menu):
         layout = self.layout
         assert layout is not None
         layout.operator_context = "INVOKE_REGION_WIN"
-        for number, section in enumerate(_ENTRIES):
+        for number, section in enumerate(SECTIONS):
             if number:
                 layout.separator()
-            for name in section:
-                layout.operator(f"gimbal_kit.{name}")
+            for operator in section:
+                layout.operator(operator.bl_idname)
 
 
 def _draw_entry(menu: Any, _context: Context) -> None:

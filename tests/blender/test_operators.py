@@ -23,7 +23,6 @@ from scenes import (
 
 import gimbal_kit
 from gimbal_kit import operators
-from gimbal_kit.ui import menus
 
 kit = bpy.ops.gimbal_kit
 QUARTER = np.pi / 2
@@ -184,9 +183,8 @@ def test_the_ranking_is_kept_and_jumps_to_the_worst_frame():
 
 
 @pytest.mark.parametrize("operator", operators.CLASSES)
-def test_every_operator_can_be_found_and_explains_itself(operator):
+def test_every_operator_explains_itself(operator):
     name = operator.bl_idname.split(".")[1]
-    assert any(name in section for section in menus._ENTRIES)
     rna = getattr(kit, name).get_rna_type()
     assert rna.description
     assert all(p.description for p in rna.properties if not p.is_hidden)
