@@ -169,7 +169,8 @@ def _attachment(child: Object, parent: Target) -> Array:
             offset = bone.matrix_local.inverted()
         return _solid(parent) @ np.array(offset, np.float64)
     # Only Blender knows where vertices are after modifiers, and only for an evaluated child.
-    evaluated = child.evaluated_get(bpy.context.view_layer.depsgraph)
+    depsgraph = bpy.context.view_layer.depsgraph
+    evaluated = child if child.is_evaluated else child.evaluated_get(depsgraph)
     world, local = (np.array(m, np.float64) for m in (child.matrix_world, evaluated.matrix_local))
     matrix = np.eye(4)
     if child.parent_type != "VERTEX":
