@@ -51,6 +51,11 @@ class Goal:
     pivot: Array | None = None
     # A change of Euler values by rotation mode, taken if it reaches the goal; lock leaves a choice.
     preferred: tuple[str, Array] | None = None
+    positions: Array | None = None
+
+    @property
+    def moves(self) -> bool:
+        return self.pivot is not None or self.positions is not None
 
     def __post_init__(self) -> None:
         if self.length > MAX_TURNS * math.tau:
@@ -78,7 +83,7 @@ class Posing:
         self.end = goal.path(np.ones(1))[0]
         self.aim = self.end @ self.seen if goal.relative else self.end
 
-        if goal.pivot is not None:
+        if goal.moves:
             self.start_locations = targets.read("location", 3)
             self.offsets = locations(targets)
             self.own_places = self._moved(_apply(location_carriers(targets), self.offsets))
@@ -107,7 +112,7 @@ class Posing:
             rows = self.written & in_mode
             values = self.start.values[rows, : channel_count(mode)]
             assign(self.targets.where(rows), rotation_property(mode), values)
-        if self.goal.pivot is not None:
+        if self.goal.moves:
             assign(self.targets, "location", self.start_locations)
         update()
 
@@ -120,7 +125,9 @@ class Posing:
             carrier = nearest_orthogonal(
                 self.goal.space.from_world(chosen, correction @ carriers(chosen))
             )
-        if self.goal.pivot is not None:
+        if self.goal.positions is not None:
+            self.aim_places = self.own_places = self._moved(self.offsets)
+        if self.goal.moves:
             self._write_locations(chosen, mask, method, correction)
 
         # Channels are `before @ path @ after`.
@@ -187,9 +194,13 @@ class Posing:
     def _missed(self) -> Array:
         tolerance = ANGLE_TOLERANCE + _ROUNDING * abs(self.values).max()
         missed = angle_between(self.goal.space.rotations(self.targets), self.aim) > tolerance
-        if self.goal.pivot is not None:
+        if self.goal.moves:
             gap = np.linalg.norm(self.targets.matrices()[:, :3, 3] - self.aim_places, axis=1)
-            size = 1 + np.linalg.norm(self.aim_places, axis=1) + np.linalg.norm(self.goal.pivot)
+            size = (
+                1
+                + np.linalg.norm(self.aim_places, axis=1)
+                + np.linalg.norm(self.goal.pivot if self.goal.pivot is not None else 0)
+            )
             self.wrong_place = gap > tolerance * size
         return missed | self.wrong_place
 
@@ -197,6 +208,9 @@ class Posing:
         return nearest_orthogonal(self.goal.space.from_world(targets, carriers(targets)))
 
     def _moved(self, places: Array) -> Array:
+        if self.goal.positions is not None:
+            positions = np.broadcast_to(self.goal.positions, places.shape)
+            return _apply(self.goal.space.to_world(self.targets), positions)
         return np.einsum("...ij,...j->...i", self.end, places - self.goal.pivot) + self.goal.pivot
 
     @cached_property

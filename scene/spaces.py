@@ -10,6 +10,7 @@ from ..core.inputs import Array, one_of
 from ..core.matrices import determinant, nearest_orthogonal, plain_rotations, transposed
 from .hierarchy import (
     carriers,
+    location_carriers,
     mirror_signs,
     own_scales,
     parent_matrices,
@@ -81,6 +82,33 @@ class Space:
         rest = self.rest(targets)
         return seen if rest is None else seen @ transposed(rest)
 
+    def positions(self, targets: Targets) -> Array:
+        """The origins that are seen, as (targets, 3) in Blender units."""
+        in_world = targets.matrices()[:, :3, 3]
+        if self.name == "WORLD" or not len(targets):
+            return in_world
+        return moved_points(np.linalg.inv(self.to_world(targets)), in_world)
+
+    def to_world(self, targets: Targets) -> Array:
+        """For each target, the 4x4 matrix that carries a position in this space to the world."""
+        matrices = np.tile(np.eye(4), (len(targets), 1, 1))
+        match self.name:
+            case "OBJECT":
+                # The reference's scale is left out, so that distances stay true.
+                matrices[:, :3, :3] = WORLD.rotations(self.references)
+                matrices[:, :3, 3] = WORLD.positions(self.references)
+            case "PARENT":
+                return parent_matrices(targets)
+            case "ARMATURE":
+                return solid_matrices(Targets([owner(bone) for bone in targets]))
+            case "REST":
+                return location_carriers(targets)
+            case "REST_WORLD":
+                armatures = solid_matrices(Targets([owner(bone) for bone in targets]))
+                heads = np.array([bone.bone.head_local for bone in targets], np.float64)
+                matrices[:, :3, 3] = moved_points(armatures, heads)
+        return matrices
+
     def axes(self, targets: Targets) -> Array:
         """The targets' own axes without their own scale. They may be sheared, mirrored or flat."""
         with np.errstate(all="ignore"):  # a target with NaN in it is named later
@@ -89,6 +117,11 @@ class Space:
 
 
 WORLD = Space()
+
+
+def moved_points(matrices: Array, points: Array) -> Array:
+    """Points (..., 3) carried by 4x4 matrices."""
+    return np.einsum("...ij,...j->...i", matrices[..., :3, :3], points) + matrices[..., :3, 3]
 
 
 def channel_maps(

@@ -19,14 +19,28 @@ from .targets import OneOrMany, Target, Targets, as_targets
 
 
 def write_matrix(
-    target: OneOrMany, matrix: ArrayLike, *, space: str = "WORLD", relative_to: Target | None = None
+    target: OneOrMany,
+    matrix: ArrayLike,
+    *,
+    space: str = "WORLD",
+    relative_to: Target | None = None,
+    position: ArrayLike | None = None,
 ) -> list[str]:
-    """Give targets a rotation: the same one, or one each."""
+    """Give targets a rotation, and a position if there is one: the same for all, or one each."""
     targets, rotations = as_targets(target), nearest_rotation(matrix)
     if rotations.shape[:-2] not in ((), (len(targets),)):
         raise RotationError(f"Got {rotations.size // 9} rotations for {len(targets)} target(s)")
     within = Space.checked(space, relative_to, targets)
-    goal = Goal(lambda _: rotations.reshape(1, -1, 3, 3), 0, relative=False, space=within)
+    positions = None if position is None else finite(position, "position", (3,))
+    if positions is not None and positions.shape[:-1] not in ((), (len(targets),)):
+        raise RotationError(f"Got {positions.size // 3} positions for {len(targets)} target(s)")
+    goal = Goal(
+        lambda _: rotations.reshape(1, -1, 3, 3),
+        0,
+        relative=False,
+        space=within,
+        positions=positions,
+    )
     return pose(targets, lambda: goal, within)
 
 
@@ -107,7 +121,7 @@ def pose(
             posing.undo()
             raise
     if key:
-        auto_key(targets.where(posing.written), moved=goal.pivot is not None)
+        auto_key(targets.where(posing.written), moved=goal.moves)
     return [
         held_back_note(targets.items[place], moving=bool(posing.wrong_place[place]))
         for place in np.flatnonzero(held)

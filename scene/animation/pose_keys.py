@@ -1,5 +1,6 @@
 """Key targets so that they show given poses at given frames."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,10 +27,17 @@ class Poses:
     """One target's poses in some space, a row for each of the rising scene frames."""
 
     frames: Array
-    rotations: Array
+    rotations: Array  # (frames, 3, 3)
+    positions: Array | None = None  # (frames, 3), in Blender units
 
 
-def key_poses(poses: dict[Target, Poses], space: Space, *, replace: bool) -> list[str]:
+def key_poses(
+    poses: dict[Target, Poses],
+    space: Space,
+    *,
+    replace: bool,
+    progress: Callable[[float], None] | None = None,
+) -> list[str]:
     """Returns a note for each target that something held back."""
     chosen = Targets(list(poses))
     frames = [each.frames for each in poses.values()]
