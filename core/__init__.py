@@ -14,6 +14,7 @@ from .axis_angle import (
     swing_twist,
 )
 from .continuity import continuous_euler, continuous_quaternions
+from .directions import matrix_from_directions
 from .errors import RotationError
 from .euler import EulerAngles, euler_from_matrix, matrix_from_euler
 from .matrices import nearest_rotation
@@ -33,6 +34,7 @@ __all__ = [
     "continuous_quaternions",
     "euler_from_matrix",
     "matrix_from_axis_angle",
+    "matrix_from_directions",
     "matrix_from_euler",
     "matrix_from_preset",
     "matrix_from_quaternion",

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .blocks import evaluate
+from .blocks import Components, evaluate
 from .inputs import Array, ArrayLike, common_batch, finite, not_finite, numbers, refuse
 from .matrices import linear_part
 from .quaternions import (
@@ -19,26 +19,30 @@ from .trigonometry import wrapped
 
 
 def unit_axis(axis: ArrayLike) -> Array:
-    def formula(vector: Array) -> list[Array]:
-        vector, squared = measured(vector, "axis")
-        return [vector / np.sqrt(squared)]
+    inputs = [(numbers(axis, "axis", (3,)), 1)]
+    return evaluate(lambda vector: [unit_entries(vector, "axis")], inputs, [(3,)])[0]
 
-    return evaluate(formula, [(numbers(axis, "axis", (3,)), 1)], [(3,)])[0]
+
+def unit_entries(vector: Array, name: str) -> Array:
+    """For formulas: the vector at unit length."""
+    vector, squared = measured(vector, name)
+    return vector / np.sqrt(squared)
 
 
 def matrix_from_axis_angle(axis: ArrayLike, angle: ArrayLike) -> Array:
     """Right-handed turns, in radians, about axes of any length but zero."""
-
-    def formula(vector: Array, angle: Array) -> list[list[Any]]:
-        vector, squared = measured(vector, "axis")
-        # (1, tan(angle / 2) * unit axis) is the turn's quaternion, for one trigonometric call.
-        tangent = np.tan(angle / 2)
-        refuse(np.isnan(tangent), not_finite("angle"))
-        vector *= tangent / np.sqrt(squared)
-        return [rotation_entries(1.0, vector, 2 / (1 + tangent * tangent))]
-
     inputs = [(numbers(axis, "axis", (3,)), 1), (numbers(angle, "angle"), 0)]
-    return evaluate(formula, inputs, [(3, 3)])[0]
+    return evaluate(lambda axis, angle: [turn_entries(axis, angle)], inputs, [(3, 3)])[0]
+
+
+def turn_entries(axis: Array, angle: Array) -> Components:
+    """For formulas: the matrix of a turn about an axis."""
+    axis, squared = measured(axis, "axis")
+    # (1, tan(angle / 2) * unit axis) is the turn's quaternion, for one trigonometric call.
+    tangent = np.tan(angle / 2)
+    refuse(np.isnan(tangent), not_finite("angle"))
+    axis *= tangent / np.sqrt(squared)
+    return rotation_entries(1.0, axis, 2 / (1 + tangent * tangent))
 
 
 def axis_angle_from_matrix(matrix: ArrayLike) -> tuple[Array, Any]:

@@ -7,7 +7,7 @@ one contiguous row for a block. It returns a flat sequence of components for eac
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,8 +16,9 @@ from .inputs import Array, ItemError, common_batch
 BLOCK = 16384  # a block of matrices and its temporaries fit in a core's L2 cache
 THREADS = 2
 
-Results = Sequence[Any]
-Formula = Callable[..., Results]
+Components: TypeAlias = Array | Sequence[Array]
+Results: TypeAlias = Sequence[Components]
+Formula: TypeAlias = Callable[..., Results]
 
 
 def evaluate(
@@ -52,6 +53,16 @@ def evaluate(
         with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(fill, starts))
     return [output.reshape(batch + shape) for output, shape in zip(outputs, shapes, strict=True)]
+
+
+def dot(a: Components, b: Components) -> Array:
+    """For formulas: the dot product of two vectors."""
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def cross(a: Components, b: Components) -> Components:
+    """For formulas: the cross product of two vectors."""
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 def _run(formula: Formula, arguments: list[Array], start: int, batch: tuple[int, ...]) -> Results:
