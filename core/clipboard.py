@@ -123,6 +123,8 @@ def _convention(
 
     if count in (9, 12, 16):
         return chosen.in_form("MATRIX")
+    if count == 3 and form == "ROTATION_VECTOR":
+        return chosen.in_form(form)
     if count == 3 and len(chosen.fields) == 3:
         return chosen
     if count != 4:

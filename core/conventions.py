@@ -7,49 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from .axes import BLENDER_AXES, KINDS, Axes, AxesChange
 from .axis_angle import axis_angle_from_matrix, matrix_from_axis_angle
 from .channels import channels_from_matrices
 from .continuity import continuous_euler
 from .errors import RotationError
 from .euler import EulerAngles, euler_from_matrix, matrix_from_euler
 from .inputs import Array, ArrayLike, finite, one_of
-from .matrices import nearest_rotation, transposed
+from .matrices import nearest_rotation
 from .orders import EulerSequence, euler_sequence
 from .quaternions import matrix_from_quaternion, quaternion_from_matrix
 
-FORMS = ("ANGLES", "QUATERNION", "AXIS_ANGLE", "MATRIX")
-KINDS = ("OBJECT", "CAMERA", "BONE")  # a light is a camera here: both look along their -Z
-
-
-@dataclass(frozen=True)
-class Axes:
-    """Where another application's X, Y and Z point, in Blender's axes, as in "-X Z -Y".
-
-    `world` is for the scene. The others are for a target's own axes, by its kind.
-    """
-
-    world: str = "X Y Z"
-    object: str = "X Y Z"
-    camera: str = "X Y Z"
-    bone: str = "X Y Z"
-    inverse: bool = False  # it states the turn from the world to the target
-
-    def change(self, kind: Any, parent_kind: Any) -> tuple[Array, Array]:
-        """The matrices `outer` and `inner` of `outer @ rotation @ inner`, for each kind given."""
-        outer = self._matrices(["WORLD" if k is None else k for k in np.ravel(parent_kind)])
-        inner = transposed(self._matrices(np.ravel(kind).tolist()))
-        return outer.reshape(*np.shape(parent_kind), 3, 3), inner.reshape(*np.shape(kind), 3, 3)
-
-    def _matrices(self, kinds: list[str]) -> Array:
-        known = {kind: np.zeros((3, 3)) for kind in kinds}
-        for kind, matrix in known.items():
-            name = one_of(kind, ("WORLD", *KINDS), "kind").lower()
-            for row, axis in enumerate(getattr(self, name).split()):
-                matrix[row, "XYZ".index(axis[-1])] = -1 if axis[0] == "-" else 1
-        return np.array([known[kind] for kind in kinds]).reshape(-1, 3, 3)
-
-
-BLENDER_AXES = Axes()
+FORMS = ("ANGLES", "QUATERNION", "AXIS_ANGLE", "MATRIX", "ROTATION_VECTOR")
+METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +38,17 @@ class Convention:
     lock: str = "ZERO_THIRD"
     degrees: bool = True
     axes: Axes = BLENDER_AXES
+    metres: float | None = 1.0  # its unit of length; None is the Blender unit of any scene
     negated: tuple[str, ...] = ()
     from_zero: bool = False  # outer angles run from 0 to 360
     quaternion_order: str = "wxyz"
     row_vectors: bool = False
     templates: dict[str, str] = field(default_factory=dict)  # the clipboard text for a form
+
+    @property
+    def has_angles(self) -> bool:
+        """Whether the fields are three Euler angles."""
+        return self.form == "EULER"
 
     @cached_property
     def angle_fields(self) -> list[bool]:
@@ -107,26 +83,26 @@ class Convention:
             fields = {f"q{name}": "wxyz".index(name) for name in self.quaternion_order}
         elif form == "AXIS_ANGLE":
             fields = {"angle": 0, "axis x": 1, "axis y": 2, "axis z": 3}
+        elif form == "ROTATION_VECTOR":
+            fields = {"rx": 0, "ry": 1, "rz": 2}
+            return replace(
+                self, form=form, fields=fields, negated=(), from_zero=False, degrees=False
+            )
         else:
             cells = [(row, column) for row in range(3) for column in range(3)]
             fields = {f"m{r}{c}": c * 3 + r if self.row_vectors else r * 3 + c for r, c in cells}
         return replace(self, form=form, fields=fields, negated=(), from_zero=False)
 
+    def change(self, kind: str = "OBJECT") -> AxesChange:
+        """The change of axes for a target of one of KINDS, measured from the world."""
+        own = self.axes.of_target(one_of(kind, KINDS, "kind"))
+        return AxesChange(self.axes, self.axes.of_reference(None), own)
+
     def converted(self, rotation: Array, kind: Any = "OBJECT", parent_kind: Any = None) -> Array:
-        """Blender's rotation matrices as the application's."""
-        if self.axes is BLENDER_AXES:
-            return rotation
-        outer, inner = self.axes.change(kind, parent_kind)
-        theirs = outer @ rotation @ inner
-        return transposed(theirs) if self.axes.inverse else theirs
+        return self.axes.by_kinds(kind, parent_kind).to_application(rotation)
 
     def restored(self, theirs: Array, kind: Any = "OBJECT", parent_kind: Any = None) -> Array:
-        """The application's rotation matrices as Blender's."""
-        if self.axes is BLENDER_AXES:
-            return theirs
-        outer, inner = self.axes.change(kind, parent_kind)
-        theirs = transposed(theirs) if self.axes.inverse else theirs
-        return transposed(outer) @ theirs @ transposed(inner)
+        return self.axes.by_kinds(kind, parent_kind).to_blender(theirs)
 
     def values(
         self, theirs: Array, *, continuous: bool = False, lock_tolerance: float | None = None

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .conventions import Axes, Convention, plain_convention
+from .axes import Axes
+from .conventions import METRES, Convention, plain_convention
 from .inputs import Array, ArrayLike, not_finite, one_of, refuse
 from .matrices import linear_part
 from .orders import euler_sequence
@@ -15,7 +16,7 @@ _UNITY = Axes(world="-X Z -Y", object="-X Z -Y", camera="X Y -Z", bone="-X Y Z")
 _UNREAL = Axes(world="X -Y Z", object="X -Y Z", camera="-Z X Y", bone="X -Y Z")
 _AIRCRAFT = Axes(world="Y X -Z", object="X -Y -Z", camera="-Z X -Y", bone="X -Y -Z")
 _TOOL = Axes(camera="X -Y -Z")
-_VISION = Axes(object="X -Y -Z", camera="X -Y -Z", bone="X -Y -Z", inverse=True)
+_VISION = Axes(camera="X -Y -Z", bone="X -Y -Z", inverse=True, extrinsics=True)
 _VECTOR3 = {"EULER": "Vector3({},{},{})", "QUATERNION": "Quaternion({},{},{},{})"}
 
 
@@ -40,7 +41,13 @@ _UNITY_PRESET = _preset(
     templates=_VECTOR3,
 )
 _MAYA_PRESET = _preset(
-    "MAYA", "Maya", "x y z", axes=_Y_UP, quaternion_order="xyzw", row_vectors=True
+    "MAYA",
+    "Maya",
+    "x y z",
+    axes=_Y_UP,
+    quaternion_order="xyzw",
+    row_vectors=True,
+    metres=METRES["cm"],
 )
 _TABLE = [
     _UNITY_PRESET,
@@ -55,6 +62,7 @@ _TABLE = [
         "Unreal",
         "roll pitch yaw",
         axes=_UNREAL,
+        metres=METRES["cm"],
         negated=("roll", "pitch"),
         lock="ZERO_FIRST",
         quaternion_order="xyzw",
@@ -85,7 +93,7 @@ _TABLE = [
         },
     ),
     _MAYA_PRESET,
-    replace(_MAYA_PRESET, key="HOUDINI", label="Houdini"),
+    replace(_MAYA_PRESET, key="HOUDINI", label="Houdini", metres=METRES["m"]),
     _preset(
         "ROS",
         "ROS / URDF",
@@ -103,15 +111,17 @@ _TABLE = [
         "A B C",
         **_moving("ZYX"),
         axes=_TOOL,
+        metres=METRES["mm"],
         templates={"EULER": "{{A {}, B {}, C {}}}"},
     ),
-    _preset("FANUC", "Fanuc", "W P R", axes=_TOOL, lock="ZERO_FIRST"),
+    _preset("FANUC", "Fanuc", "W P R", axes=_TOOL, metres=METRES["mm"], lock="ZERO_FIRST"),
     _preset(
         "ABB",
         "ABB",
         "q1 q2 q3 q4",
         form="QUATERNION",
         axes=_TOOL,
+        metres=METRES["mm"],
         templates={"QUATERNION": "[{},{},{},{}]"},
     ),
     _preset(
@@ -135,6 +145,28 @@ _TABLE = [
         axes=Axes(inverse=True),
         lock="ZERO_FIRST",
     ),
+    _preset(
+        "OPTICAL",
+        "Optical Frame",
+        "qx qy qz qw",
+        "qw qx qy qz",
+        form="QUATERNION",
+        axes=_TOOL,
+        degrees=False,
+        quaternion_order="xyzw",
+    ),
+    _preset(
+        "GLTF",
+        "glTF",
+        "qx qy qz qw",
+        "qw qx qy qz",
+        form="QUATERNION",
+        axes=_Y_UP,
+        degrees=False,
+        quaternion_order="xyzw",
+        row_vectors=True,
+    ),
+    _preset("USD", "USD", "x y z", row_vectors=True),
 ]
 PRESETS = {preset.key: preset for preset in _TABLE}
 
@@ -158,13 +190,13 @@ def preset_from_matrix(matrix: ArrayLike, preset: str, *, kind: str = "OBJECT") 
     # Changing axes only moves entries and signs, so the matrix keeps its precision and its faults.
     given = linear_part(matrix)
     refuse(~np.isfinite(given).all(axis=(-2, -1)), not_finite("matrix"))
-    return by_name(convention, convention.values(convention.converted(given, kind)))
+    return by_name(convention, convention.values(convention.change(kind).to_application(given)))
 
 
 def matrix_from_preset(values: Any, preset: str, *, kind: str = "OBJECT") -> Array:
     """Blender's matrices for an application's values, given by name or in its field order."""
     convention = preset_convention(preset)
-    return convention.restored(convention.matrices(convention.ordered(values)), kind)
+    return convention.change(kind).to_blender(convention.matrices(convention.ordered(values)))
 
 
 def by_name(convention: Convention, values: Array) -> dict[str, Any]:
