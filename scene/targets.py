@@ -1,14 +1,15 @@
 """Objects and pose bones as one batch, with bulk access to their properties."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard, cast
 
 import bpy
 import numpy as np
-from bpy.types import Object, PoseBone
+from bpy.types import Armature, Object, PoseBone, bpy_prop_collection
 from mathutils import Matrix
+from numpy.typing import DTypeLike
 
 from ..core import RotationError
 from ..core.channels import MODES
@@ -16,6 +17,7 @@ from ..core.inputs import Array
 
 Target: TypeAlias = Object | PoseBone
 OneOrMany: TypeAlias = Target | Iterable[Target]
+BlenderList: TypeAlias = "bpy_prop_collection[Any]"
 
 # Fetching a property for a whole collection costs about as much as for 1 in 64 of its items.
 BULK_RATIO = 64
@@ -23,10 +25,15 @@ BULK_RATIO = 64
 
 def owner(target: Target) -> Object:
     """The object that holds the target's animation: itself, or a bone's armature."""
-    return target.id_data  # pyright: ignore[reportReturnType]
+    return cast(Object, target.id_data)
+
+
+def bones_of(obj: Object) -> list[PoseBone]:
+    return list(obj.pose.bones) if obj.pose else []
 
 
 def label(target: Target) -> str:
+    """How messages and reports name a target."""
     if isinstance(target, PoseBone):
         return f'Bone "{target.name}" of "{owner(target).name}"'
     return f'"{target.name}"'
@@ -59,39 +66,60 @@ def is_constrained(target: Target) -> bool:
     return target.is_in_ik_chain if isinstance(target, PoseBone) else bool(target.rigid_body)
 
 
-def is_one(targets: object) -> bool:
+def is_one(targets: object) -> TypeGuard[Target]:
     return isinstance(targets, Object | PoseBone)
 
 
 def as_targets(targets: OneOrMany) -> "Targets":
+    """What a caller passed, as a batch. Raises RotationError for anything that is no target."""
     if isinstance(targets, Targets):
         return targets
-    many = isinstance(targets, Iterable) and not isinstance(targets, str) and not is_one(targets)
-    items: list[Any] = list(targets) if many else [targets]  # pyright: ignore[reportArgumentType]
-    targets = Targets(items)
-    if not targets.types <= {Object, PoseBone}:
-        stray = next(item for item in items if not is_one(item))
-        raise RotationError(f"A target must be an object or a pose bone, not {stray!r:.60}")
-    return targets
+    if is_one(targets):
+        return Targets([targets])
+    if isinstance(targets, str) or not isinstance(targets, Iterable):
+        stray = targets
+    else:
+        batch = Targets(targets)
+        if batch.types <= {Object, PoseBone}:
+            return batch
+        stray = next(item for item in batch if not is_one(item))
+    raise RotationError(f"A target must be an object or a pose bone, not {stray!r:.60}")
+
+
+def unique_targets(targets: OneOrMany) -> "Targets":
+    """As `as_targets`, with each target only once."""
+    return Targets(dict.fromkeys(as_targets(targets)))
 
 
 class Targets:
     """A list of targets. Call `refresh` after objects or bones are added, removed or renamed."""
 
-    def __init__(self, items: list[Any]) -> None:
-        self.items = items
+    def __init__(self, items: Iterable[Target]) -> None:
+        self.items = list(items)
 
     def __len__(self) -> int:
         return len(self.items)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Target]:
         return iter(self.items)
+
+    @property
+    def bones(self) -> list[PoseBone]:
+        """The items, where the caller knows them all to be bones."""
+        return cast(list[PoseBone], self.items)
+
+    @property
+    def objects(self) -> list[Object]:
+        """The items, where the caller knows them all to be objects."""
+        return cast(list[Object], self.items)
 
     def refresh(self) -> None:
         vars(self).pop("groups", None)
 
     def where(self, mask: Array) -> "Targets":
-        return self if mask.all() else Targets([self.items[i] for i in np.flatnonzero(mask)])
+        if mask.all():
+            return self
+        return Targets([self.items[place] for place in np.flatnonzero(mask).tolist()])
 
     @cached_property
     def types(self) -> set[type]:
@@ -100,19 +128,34 @@ class Targets:
     @cached_property
     def groups(self) -> list["Group"]:
         """The objects, and the bones of each armature."""
+        if not self.items:
+            return []
         if PoseBone not in self.types:
-            return [Group(None, self.items, slice(None))] if self.items else []
-        places: dict[Object | None, list[int]] = {}
+            return [Group(None, self.items, slice(None))]
+        places_by_armature: dict[Object | None, list[int]] = {}
         for place, item in enumerate(self.items):
-            places.setdefault(owner(item) if isinstance(item, PoseBone) else None, []).append(place)
-        return [Group(key, [self.items[i] for i in at], np.array(at)) for key, at in places.items()]
+            armature = owner(item) if isinstance(item, PoseBone) else None
+            places_by_armature.setdefault(armature, []).append(place)
+        return [
+            Group(armature, [self.items[place] for place in places], np.array(places))
+            for armature, places in places_by_armature.items()
+        ]
 
-    def read(self, name: str, width: int, dtype: Any = np.float32, *, bones: Any = None) -> Array:
+    def read(
+        self,
+        name: str,
+        width: int,
+        dtype: DTypeLike = np.float32,
+        *,
+        bones: float | Sequence[float] | None = None,
+    ) -> Array:
         """A property as rows. `bones` stands in for one that only objects have."""
         rows = np.empty((len(self), width), np.float64 if dtype is np.float32 else dtype)
         for group in self.groups:
-            absent = group.armature and bones is not None
-            rows[group.places] = bones if absent else group.read(name, width, dtype)
+            if group.armature and bones is not None:
+                rows[group.places] = bones
+            else:
+                rows[group.places] = group.read(name, width, dtype)
         return rows
 
     def matrices(self) -> Array:
@@ -139,15 +182,28 @@ class Targets:
 
 
 class Group:
-    """Targets that are all in one collection: the file's objects, or one armature's bones."""
+    """Targets that are all in one collection: the file's objects, or one armature's bones.
 
-    def __init__(self, armature: Any, items: list[Any], places: Array | slice) -> None:
-        self.armature, self.items, self.places = armature, items, places
-        self.collection: Any = armature.pose.bones if armature else bpy.data.objects
-        self.total = len(self.collection) if len(items) > 1 else 0  # Blender counts one by one
-        self.rows = self._rows() if 0 < self.total <= len(items) * BULK_RATIO else None
+    `places` says where they are in their batch. `rows` says where they are in the collection, and
+    is None where reading them one by one is quicker.
+    """
 
-    def read(self, name: str, width: int, dtype: Any) -> Array:
+    def __init__(self, armature: Object | None, items: list[Target], places: Array | slice) -> None:
+        self.armature = armature
+        self.items = items
+        self.places = places
+        self.collection: BlenderList = bpy.data.objects
+        if armature and armature.pose:
+            self.collection = armature.pose.bones
+        self.rows: Array | slice | None = None
+        self.total = 0
+        # A player's stand-ins for objects are not among the file's own.
+        if len(items) > 1 and (armature or not owner(items[0]).is_evaluated):
+            self.total = len(self.collection)  # which Blender counts one by one
+            if self.total <= len(items) * BULK_RATIO:
+                self.rows = self._rows()
+
+    def read(self, name: str, width: int, dtype: DTypeLike) -> Array:
         if self.rows is None:
             return np.array([getattr(item, name) for item in self.items], dtype).reshape(-1, width)
         everything = bulk(self.collection, name, width, dtype, self.total)
@@ -166,6 +222,12 @@ class Group:
             everything[self.rows] = values
             self.collection.foreach_set(name, everything.ravel())
 
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether these are bones that their armature holds in Rest Position."""
+        data = self.armature and self.armature.data
+        return isinstance(data, Armature) and data.pose_position == "REST"
+
     @cached_property
     def session_uids(self) -> Array:
         return np.fromiter(map(attrgetter("session_uid"), self.items), np.int32, len(self.items))
@@ -173,8 +235,9 @@ class Group:
     @cached_property
     def aligned(self) -> list[int]:
         """The places of bones that inherit scale along their own axes."""
-        bones = zip(self.places, self.items, strict=True)  # pyright: ignore[reportArgumentType]
-        return [place for place, bone in bones if bone.bone.inherit_scale == "ALIGNED"]
+        inheritance = map(attrgetter("bone.inherit_scale"), self.items)
+        is_aligned = np.array([how == "ALIGNED" for how in inheritance])
+        return np.asarray(self.places)[is_aligned].tolist()
 
     @cached_property
     def has_parent(self) -> Array:
@@ -188,18 +251,20 @@ class Group:
             return np.array([row_of[bone.name] for bone in self.items])
         uids = bulk(self.collection, "session_uid", 1, np.int32, self.total)[:, 0]
         lowest = uids.min()
-        table = np.empty(uids.max() - lowest + 1, np.int32)
-        table[uids - lowest] = np.arange(len(uids))
-        return table[self.session_uids - lowest]
+        row_of_uid = np.empty(uids.max() - lowest + 1, np.int32)
+        row_of_uid[uids - lowest] = np.arange(len(uids))
+        return row_of_uid[self.session_uids - lowest]
 
 
-def bulk(collection: Any, name: str, width: int, dtype: Any = np.float32, count: int = 0) -> Array:
-    """One property of every item of a Blender collection."""
+def bulk(
+    collection: BlenderList, name: str, width: int, dtype: DTypeLike = np.float32, count: int = 0
+) -> Array:
+    """One property of every item of a Blender collection, as rows."""
     rows = np.empty((count or len(collection), width), dtype)
     collection.foreach_get(name, rows.ravel())
     return rows
 
 
-def assign(items: Iterable[Any], name: str, values: Array) -> None:
+def assign(items: Iterable[object], name: str, values: Array) -> None:
     for item, row in zip(items, values.tolist(), strict=True):
         setattr(item, name, row)

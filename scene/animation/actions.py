@@ -1,20 +1,27 @@
 """One view of legacy and slotted actions. Every difference between the two lives here."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import bpy
-from bpy.types import AnimData, FCurve, Object
+from bpy.types import ID, Action, ActionConstraint, AnimData, FCurve, NlaStrip, Object
+
+if TYPE_CHECKING:  # Blender before 4.4 has no such types
+    from bpy.types import ActionChannelbag, ActionKeyframeStrip, ActionSlot
 
 SLOTTED = "action_slot" in AnimData.bl_rna.properties
+
+# What can play an action.
+Holder: TypeAlias = AnimData | NlaStrip | ActionConstraint
 
 
 @dataclass(frozen=True)
 class Clip:
     """The curves that an action has for one user: a slot's, or all of a legacy action's."""
 
-    action: Any
-    slot: Any = None
+    action: Action
+    slot: "ActionSlot | None" = None
 
     @property
     def curves(self) -> list[FCurve]:
@@ -27,27 +34,30 @@ class Clip:
 
     def new_curve(self, path: str, index: int, group: str | None) -> FCurve:
         bag = self._bag(ensure=True)
+        assert bag is not None
         curve = bag.fcurves.new(path, index=index)
         if group:
             curve.group = bag.groups.get(group) or bag.groups.new(group)
         return curve
 
     def remove_curve(self, curve: FCurve) -> None:
-        self._bag().fcurves.remove(curve)
+        bag = self._bag()
+        assert bag is not None
+        bag.fcurves.remove(curve)
 
     def copy(self) -> "Clip":
-        action = self.action.copy()
+        action = cast(Action, self.action.copy())
         return Clip(action, action.slots[self.slot.identifier] if self.slot else None)
 
-    def give_to(self, holder: Any) -> None:
-        """Assign this clip to animation data, an NLA strip or an Action constraint."""
+    def give_to(self, holder: Holder) -> None:
         holder.action = self.action
         if self.slot:
             holder.action_slot = self.slot
 
-    def _bag(self, ensure: bool = False) -> Any:
-        if not SLOTTED:
-            return self.action
+    def _bag(self, ensure: bool = False) -> "ActionChannelbag | None":
+        if self.slot is None:
+            # A legacy action has its `fcurves` and `groups` itself.
+            return cast("ActionChannelbag", self.action)
         layers = self.action.layers
         if ensure and not layers:
             layers.new("Layer")
@@ -55,10 +65,11 @@ class Clip:
             layers[0].strips.new(type="KEYFRAME")
         if not layers or not layers[0].strips:
             return None
-        return layers[0].strips[0].channelbag(self.slot, ensure=ensure)
+        strip = cast("ActionKeyframeStrip", layers[0].strips[0])
+        return strip.channelbag(self.slot, ensure=ensure)
 
 
-def clip_of(holder: Any) -> Clip | None:
+def clip_of(holder: Holder | None) -> Clip | None:
     """What animation data, an NLA strip or an Action constraint plays."""
     if holder is None or holder.action is None:
         return None
@@ -68,25 +79,41 @@ def clip_of(holder: Any) -> Clip | None:
 
 
 def new_clip(obj: Object) -> Clip:
-    action: Any = bpy.data.actions.new(f"{obj.name}Action")
+    action = bpy.data.actions.new(f"{obj.name}Action")
     return Clip(action, action.slots.new("OBJECT", obj.name) if SLOTTED else None)
 
 
-def object_clips(action: Any) -> list[Clip]:
+def object_clips(action: Action) -> list[Clip]:
     """An action's clips that an object could play."""
-    kinds = ("OBJECT", "UNSPECIFIED", "")
+    id_types = ("OBJECT", "UNSPECIFIED", "")
     if SLOTTED:
-        return [Clip(action, slot) for slot in action.slots if slot.target_id_type in kinds]
-    return [Clip(action)] if action.id_root in kinds else []
+        return [Clip(action, slot) for slot in action.slots if slot.target_id_type in id_types]
+    return [Clip(action)] if getattr(action, "id_root", "") in id_types else []
 
 
-def users_of(clips: list[Clip]) -> dict[Clip, set[Any]]:
+def users_of(clips: list[Clip]) -> dict[Clip, set[ID]]:
     """The data-blocks that play each clip."""
     if SLOTTED:
-        return {clip: set(clip.slot.users()) for clip in clips}
-    users = bpy.data.user_map(subset=[clip.action for clip in clips]) if clips else {}
-    # An editor that has the action open counts as a user too.
-    return {c: {user for user in users[c.action] if hasattr(user, "animation_data")} for c in clips}
+        return {clip: set(clip.slot.users()) for clip in clips if clip.slot}
+    users = users_of_actions([clip.action for clip in clips])
+    return {clip: set(users[clip.action]) for clip in clips}
+
+
+def users_of_actions(actions: list[Action]) -> dict[ID, set[ID]]:
+    """The data-blocks that play any part of each action."""
+    users = bpy.data.user_map(subset=actions) if actions else {}
+    # An editor that has the action open is listed as a user too.
+    return {
+        action: {block for block in blocks if hasattr(block, "animation_data")}
+        for action, blocks in users.items()
+    }
+
+
+def strips_of(strips: Iterable[NlaStrip]) -> Iterator[NlaStrip]:
+    """These strips, and those inside meta strips."""
+    for strip in strips:
+        yield strip
+        yield from strips_of(strip.strips)
 
 
 def active_curves(obj: Object) -> list[FCurve]:
