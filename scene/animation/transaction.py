@@ -1,51 +1,66 @@
-"""Edits that are all kept or all taken back."""
+"""Edits to animation that are all kept or all taken back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from types import TracebackType
-from typing import Any
+from typing import Self
 
 import bpy
-from bpy.types import FCurve, Object
+from bpy.types import ID, AnimData, FCurve, Object, bpy_struct
 
 from ...core.animation.cubics import Keys
 from ..evaluation import update
-from ..targets import Target
-from .actions import Clip, clip_of, new_clip
+from ..targets import Target, owner
+from .actions import Clip, Holder, clip_of, new_clip, strips_of, users_of_actions
 from .curves import add_curve, read_keys, write_keys
+from .unkeyed import HeldValue, held_values, restore_values
 
 
 class Transaction:
-    """A context in which an exception undoes every edit made through it."""
+    """A context in which an exception, or `roll_back`, undoes every edit made through it.
 
-    def __init__(self) -> None:
+    Editing an action makes Blender play it again. The unkeyed edits that this would drop, on the
+    objects of `targets` and on whatever shares their actions, are put back at the end.
+    """
+
+    def __init__(self, targets: Iterable[Target] = ()) -> None:
         self._undo = ExitStack()
         self._retired: list[tuple[Clip, FCurve]] = []
+        self._unkeyed = _unkeyed_edits(set(map(owner, targets)))
+        self._released: set[tuple[ID, str]] = set()
 
-    def __enter__(self) -> "Transaction":
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        if kind:
-            self._undo.close()
-        else:
-            for clip, curve in self._retired:
-                clip.remove_curve(curve)
+    def __exit__(self, error_type: type | None, *_: object) -> None:
+        if error_type:
+            self.roll_back()
+        for clip, curve in self._retired:
+            clip.remove_curve(curve)
         update()
+        restore_values(
+            each for each in self._unkeyed if (each.block, each.path) not in self._released
+        )
 
-    def on_undo(self, step: Callable[..., Any], *arguments: Any) -> None:
+    def roll_back(self) -> None:
+        self._undo.close()
+        self._retired.clear()
+        self._released.clear()
+
+    def show_keys(self, target: Target, name: str) -> None:
+        """Let a property show its new keys, in place of any unkeyed edit."""
+        self._released.add((owner(target), target.path_from_id(name)))
+
+    def on_undo(self, step: Callable[..., object], *arguments: object) -> None:
         self._undo.callback(step, *arguments)
 
-    def remember(self, block: Any, name: str) -> None:
-        old = getattr(block, name)
+    def remember(self, holder: bpy_struct, name: str) -> None:
+        old = getattr(holder, name)
         is_array = hasattr(old, "__len__") and not isinstance(old, str)
-        self.on_undo(setattr, block, name, old[:] if is_array else old)
+        self.on_undo(setattr, holder, name, old[:] if is_array else old)
 
-    def set(self, block: Any, name: str, value: Any) -> None:
-        self.remember(block, name)
-        setattr(block, name, value)
+    def set(self, holder: bpy_struct, name: str, value: object) -> None:
+        self.remember(holder, name)
+        setattr(holder, name, value)
 
     def add_curve(
         self, clip: Clip, target: Target, name: str, index: int, group: str | None
@@ -68,21 +83,23 @@ class Transaction:
         self.on_undo(bpy.data.actions.remove, copy.action)
         return copy
 
-    def give(self, clip: Clip, holder: Any) -> None:
+    def give(self, clip: Clip, holder: Holder) -> None:
         if old := clip_of(holder):
             self.on_undo(old.give_to, holder)
         else:
             self.on_undo(setattr, holder, "action", holder.action)
         clip.give_to(holder)
 
-    def animation_data(self, obj: Object) -> Any:
+    def animation_data(self, obj: Object) -> AnimData:
         if obj.animation_data is None:
             obj.animation_data_create()
             self.on_undo(obj.animation_data_clear)
+        assert obj.animation_data is not None
         return obj.animation_data
 
     def new_clip(self, obj: Object) -> Clip:
-        holder, clip = self.animation_data(obj), new_clip(obj)
+        holder = self.animation_data(obj)
+        clip = new_clip(obj)
         self.on_undo(bpy.data.actions.remove, clip.action)
         self.give(clip, holder)
         return clip
@@ -92,4 +109,23 @@ class Transaction:
         track = tracks.new()
         self.on_undo(tracks.remove, track)
         clip.give_to(track.strips.new(clip.action.name, 1, clip.action))
-        track.name, track.mute, track.lock = "[Action Stash]", True, True
+        track.name = "[Action Stash]"
+        track.mute = True
+        track.lock = True
+
+
+def _unkeyed_edits(objects: set[Object]) -> list[HeldValue]:
+    """The values that differ from what their keys give. Playing the keys again shows which."""
+    animations = [obj.animation_data for obj in objects if obj.animation_data]
+    tracks = [track for animation in animations for track in animation.nla_tracks]
+    holders = animations + [strip for track in tracks for strip in strips_of(track.strips)]
+    actions = {holder.action for holder in holders if holder.action}
+    shared = [action for action in actions if action.users > 1]
+    update()
+    held = held_values(set[ID](objects).union(*users_of_actions(shared).values()))
+    for action in actions:
+        action.update_tag()
+    update()
+    lost = [each for each in held if each.is_lost]
+    restore_values(lost)
+    return lost

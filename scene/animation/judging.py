@@ -1,0 +1,89 @@
+"""Let Blender's playback judge a change to animation: write, play, compare, and put back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from math import degrees
+from typing import TypeVar
+
+import numpy as np
+
+from ...core.inputs import Array
+from ..targets import Target
+from .transaction import Transaction
+
+Item = TypeVar("Item")
+
+MOST_CHECKED = 240  # times, which bounds what a check costs however long the animation is
+_GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples fall in step with no rhythm
+
+
+@dataclass(frozen=True)
+class Miss:
+    """How far playback was from what was wanted, where it was worst."""
+
+    frame: float
+    angle: float = 0.0  # radians
+    distance: float = 0.0  # Blender units
+    value: float = 0.0  # the change of a driven value
+
+    def __str__(self) -> str:
+        if self.value:
+            size = f"{self.value:.3g}"
+        elif self.angle:
+            size = f"{degrees(self.angle):.3g}°"
+        else:
+            size = f"{self.distance:.3g} units"
+        return f"{size} at frame {self.frame:.7g}"
+
+
+def transact(
+    items: Sequence[Item],
+    write: Callable[[list[Item], Transaction], None],
+    judge: Callable[[list[Item]], dict[Item, Miss]],
+    refine: Callable[[Item, Miss], bool] | None = None,
+    *,
+    targets: Iterable[Target] | None = None,
+) -> dict[Item, Miss]:
+    """Write a change for each item, and keep it only once playback shows no miss.
+
+    After a miss all is put back. `refine` may then prepare a better try for that item, and says
+    whether it did. The others that missed are left as they were, and are returned.
+    `targets` are those that the items change, if the items are not targets themselves.
+    """
+    changed = list(items if targets is None else targets)
+    waiting = list(items)
+    given_up: dict[Item, Miss] = {}
+    while waiting:
+        with Transaction(changed) as transaction:  # pyright: ignore[reportArgumentType]
+            write(waiting, transaction)
+            misses = judge(waiting)
+            if not misses:
+                break
+            transaction.roll_back()
+        for item, miss in misses.items():
+            if not (refine and refine(item, miss)):
+                given_up[item] = miss
+        waiting = [item for item in waiting if item not in given_up]
+    return given_up
+
+
+def checked_times(marks: Array, *, between: bool = True, most: int = MOST_CHECKED) -> Array:
+    """At most `most` rising times: the marks, which are where things happen, and times between.
+
+    Of too many marks, an uneven choice is taken that includes the first and the last.
+    """
+    marks = np.unique(marks)
+    count = len(marks)
+    at_marks = most // 4 if between and count > 1 else most
+    chosen = marks if count <= at_marks else marks[_spread(at_marks, count - 1).round().astype(int)]
+    if not between or count < 2:
+        return np.unique(chosen)
+    inner = _spread(min(most - len(chosen), 6 * count), count - 1)
+    return np.unique(np.append(chosen, np.interp(inner, np.arange(count), marks)))
+
+
+def _spread(count: int, last: int) -> Array:
+    """Numbers from 0 to `last`, both included, about evenly apart."""
+    steps = np.arange(count - 2)
+    inner = (steps + (steps + 1) * _GOLDEN_RATIO % 1) / (count - 2)
+    return np.concatenate([[0], inner, [1]]) * last
