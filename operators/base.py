@@ -1,6 +1,7 @@
 """What the operators have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
 import bpy
@@ -8,6 +9,7 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..core import RotationError
+from ..scene.animation.progress import Progress
 from ..scene.evaluation import update
 from ..state.convention_properties import SPACE_ITEMS, ConventionProperties
 from ..state.live_fields import panel_space
@@ -55,6 +57,16 @@ class SelectionOperator(Operator):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         return {"FINISHED"}
+
+    @contextmanager
+    def progress(self, context: Context) -> Iterator[Progress]:
+        """Show the fraction that is done at the mouse cursor."""
+        manager = context.window_manager
+        manager.progress_begin(0, 1)
+        try:
+            yield manager.progress_update
+        finally:
+            manager.progress_end()
 
     def fill(self, **values: Any) -> None:
         """Set the properties that the caller left unset."""

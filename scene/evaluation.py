@@ -1,16 +1,16 @@
-"""Make Blender's evaluated matrices current: now, for hidden objects, and at other frames."""
+"""Make Blender's evaluated matrices current, those of hidden targets too."""
 
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import ID, CopyLocationConstraint, Object, PoseBone, Scene
 
 from ..core.inputs import Array
-from .targets import Targets, bulk
+from .targets import Target, Targets, bones_of, bulk, owner
 
 WATCHED_BY_EACH = 32  # naming a constraint takes time cubic in their number
 _POSE_WIDTHS = {
@@ -31,6 +31,12 @@ def update() -> None:
     bpy.context.evaluated_depsgraph_get()
 
 
+def go_to(frame: float) -> None:
+    """Move the user's playhead, which drops unkeyed edits. A Player sees frames without that."""
+    whole = math.floor(frame)
+    current_scene().frame_set(whole, subframe=frame - whole)
+
+
 @contextmanager
 def evaluated(*batches: Targets) -> Iterator[None]:
     """Keep these targets evaluated, though they be hidden, excluded or in no scene."""
@@ -39,27 +45,42 @@ def evaluated(*batches: Targets) -> Iterator[None]:
     if not hidden:
         yield
         return
-    # Blender evaluates whatever a visible object depends on.
-    nothing, watchers = bpy.data.meshes.new("Gimbal Kit Watcher"), []
     try:
-        for number, obj in enumerate(hidden):
-            if number % WATCHED_BY_EACH == 0:
-                watchers.append(bpy.data.objects.new(nothing.name, nothing))
-            _watch(watchers[-1], obj)
-        for watcher in watchers:
-            current_scene().collection.objects.link(watcher)
+        with watching(current_scene(), [t for obj in hidden for t in (obj, *bones_of(obj))]):
+            _after_relinking(batches)
+            yield
+    finally:
         _after_relinking(batches)
+
+
+@contextmanager
+def watching(scene: Scene, targets: Iterable[Target], blocks: Iterable[ID] = ()) -> Iterator[None]:
+    """Make a scene evaluate targets and data-blocks, by linking empties that depend on them."""
+    watchers: list[Object] = []
+    try:
+        for number, target in enumerate(targets):
+            if number % WATCHED_BY_EACH == 0:
+                watchers.append(bpy.data.objects.new("Gimbal Kit Watcher", None))
+                scene.collection.objects.link(watchers[-1])
+            _watch(watchers[-1], target)
+        for number, block in enumerate(blocks):
+            watchers[0][f"block {number}"] = block
         yield
     finally:
-        bpy.data.batch_remove([*watchers, nothing])
-        _after_relinking(batches)
+        if scene == current_scene():
+            # Deleting an object that is still in the scene would outdate its physics cache.
+            for watcher in watchers:
+                scene.collection.objects.unlink(watcher)
+            update()
+        bpy.data.batch_remove(watchers)
 
 
-def _watch(watcher: Any, obj: Object) -> None:
-    watcher.constraints.new("COPY_LOCATION").target = obj
-    if obj.pose:
-        modifier = watcher.modifiers.new("Pose", "ARMATURE")
-        modifier.object, modifier.use_bone_envelopes = obj, True  # which depends on every bone
+def _watch(watcher: Object, target: Target) -> None:
+    constraint = cast(CopyLocationConstraint, watcher.constraints.new("COPY_LOCATION"))
+    constraint.mute = True  # it costs nothing then, and still makes the dependency
+    constraint.target = owner(target)
+    if isinstance(target, PoseBone):
+        constraint.subtarget = target.name
 
 
 def _after_relinking(batches: Iterable[Targets]) -> None:
@@ -72,17 +93,13 @@ def _hidden(targets: Targets) -> Iterator[Object]:
     for group in targets.groups:
         suspects = [group.armature] if group.armature else group.items
         if not group.armature and group.rows is not None:
+            # Among many objects, ask only those that Blender does not list as shown.
             shown = bpy.context.evaluated_depsgraph_get().objects
             if len(shown) == group.total:
                 continue
             absent = ~np.isin(group.session_uids, bulk(shown, "session_uid", 1, np.int32))
             suspects = Targets(suspects).where(absent)
-        yield from (obj for obj in suspects if not obj.visible_get())
-
-
-def go_to(time: float) -> None:
-    frame = math.floor(time)
-    current_scene().frame_set(frame, subframe=time - frame)
+        yield from (obj for obj in map(owner, suspects) if not obj.visible_get())
 
 
 @contextmanager

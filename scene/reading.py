@@ -1,6 +1,10 @@
-"""Read the rotations that are seen, now or over a range of frames."""
+"""Read the rotations that are seen, now or over a range of frames.
+
+A target is an object or a pose bone. For many, each result gets an axis for the targets.
+"""
 
 from collections.abc import Sized
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -10,7 +14,10 @@ from ..core.euler import FLOAT32_LOCK
 from ..core.inputs import Array, ArrayLike, finite
 from ..core.matrices import plain_rotations, transposed
 from ..core.orders import euler_sequence
-from .evaluation import evaluated, frame_kept, go_to
+from .animation.player import Player
+from .animation.progress import Progress
+from .animation.recording import Recording
+from .evaluation import evaluated
 from .spaces import Space
 from .targets import OneOrMany, Target, Targets, as_targets, is_one
 
@@ -21,7 +28,10 @@ MAX_SAMPLES = 20_000_000
 def read_matrix(
     target: OneOrMany, *, space: str = "WORLD", relative_to: Target | None = None
 ) -> Array:
-    """The 3x3 rotation matrix of a target, or one for each of many."""
+    """The rotation matrix of a target as (3, 3), or of many as (targets, 3, 3).
+
+    Raises RotationError for a space that the targets do not have, or NaN in a transform.
+    """
     targets = as_targets(target)
     within = Space.checked(space, relative_to, targets)
     with evaluated(targets, within.references):
@@ -40,7 +50,11 @@ def read_euler(
     lock: str = "ZERO_THIRD",
     near: ArrayLike | None = None,
 ) -> EulerAngles:
-    """The Euler angles of a target, or of many in one batch."""
+    """Euler angles in radians, as (3,) or (targets, 3), in the order's own sequence.
+
+    `near` picks the solution nearest to those angles. Raises RotationError as `read_matrix` does,
+    and for an unknown order or lock rule.
+    """
     return euler_from_matrix(
         read_matrix(target, space=space, relative_to=relative_to),
         order,
@@ -59,18 +73,25 @@ def read_swing_twist(
     space: str = "WORLD",
     relative_to: Target | None = None,
 ) -> SwingTwist:
-    """Swing, and twist about the target's own `axis`. For a joint, read it in space REST."""
+    """Swing, and twist about the target's own `axis`, in radians. For a joint, use space REST.
+
+    Raises RotationError as `read_matrix` does, and for a zero axis.
+    """
     return swing_twist(read_matrix(target, space=space, relative_to=relative_to), axis)
 
 
 def sample_matrices(
     target: OneOrMany, frames: ArrayLike, *, space: str = "WORLD", relative_to: Target | None = None
 ) -> Array:
-    """Rotation matrices at each of these frames, in one pass. The current frame is put back."""
+    """Rotation matrices at these scene frames, as (frames, 3, 3) or (frames, targets, 3, 3).
+
+    Nothing in the file changes. Raises RotationError as `read_matrix` does, and for no frames,
+    frames that Blender does not have, or more than MAX_SAMPLES frames times targets.
+    """
     targets = as_targets(target)
-    within, times = Space.checked(space, relative_to, targets), checked_frames(frames, len(targets))
-    with evaluated(targets, within.references), frame_kept():
-        rotations = _sample(targets, within, times)
+    within = Space.checked(space, relative_to, targets)
+    frames = checked_frames(frames, len(targets))
+    rotations, _ = sample_poses(targets, within, frames, with_positions=False)
     return rotations[:, 0] if is_one(target) else rotations
 
 
@@ -84,7 +105,10 @@ def sample_euler(
     space: str = "WORLD",
     relative_to: Target | None = None,
 ) -> EulerAngles:
-    """Euler angles at each of these frames, with no jumps from one to the next."""
+    """Euler angles in radians with no jumps, as (frames, 3) or (frames, targets, 3).
+
+    Raises RotationError as `sample_matrices` does, and for an unknown order.
+    """
     euler_sequence(order)  # refuse a bad order before the long part
     return continuous_euler(
         sample_matrices(target, frames, space=space, relative_to=relative_to),
@@ -98,28 +122,74 @@ def sample_euler(
 def checked_frames(frames: ArrayLike, target_count: int) -> Array:
     if isinstance(frames, Sized) and len(frames) * max(target_count, 1) > MAX_SAMPLES:
         raise RotationError(f"Frames times targets is over the limit of {MAX_SAMPLES:,}")
-    times = finite(frames, "frames")
-    if times.ndim != 1 or not len(times):
+    numbers = finite(frames, "frames")
+    if numbers.ndim != 1 or not len(numbers):
         raise RotationError("Give the frames as a list or range with at least one frame in it")
-    if abs(times).max() > LAST_FRAME:
+    if abs(numbers).max() > LAST_FRAME:
         raise RotationError(f"Blender has no frames beyond {LAST_FRAME:,}")
-    return times
+    return numbers
 
 
-def _sample(targets: Targets, space: Space, times: Array) -> Array:
-    """Gather first and compute in one batch, since numpy's cost per call outweighs a frame's."""
-    axes = np.empty((len(times), len(targets), 3, 3))
-    rests = []
-    for step, time in enumerate(times):
-        go_to(time)
-        axes[step] = space.axes(targets)
-        rests.append(space.rest(targets))
+def sample_poses(
+    targets: Targets,
+    space: Space,
+    frames: Array,
+    progress: Progress | None = None,
+    *,
+    with_positions: bool = True,
+    player: Player | None = None,
+) -> tuple[Array, Array]:
+    """Rotations (frames, targets, 3, 3) and positions (frames, targets, 3), in any frame order.
 
-    rotations, unsolved = plain_rotations(axes)
-    if rests[0] is not None:
-        rotations = rotations @ transposed(np.array(rests))
-    # Mirrored and flat targets need their channels too, so those frames get a second visit.
-    for step in np.flatnonzero(unsolved.any(axis=1)):
-        go_to(times[step])
-        rotations[step] = space.rotations(targets)
-    return rotations
+    Without `with_positions` the positions mean nothing. `player` is one that is open already.
+    """
+    rising, places = np.unique(frames, return_inverse=True)
+    rotations = np.empty((len(rising), len(targets), 3, 3))
+    positions = np.zeros((len(rising), len(targets), 3))
+    with nullcontext(player) if player else Player(targets, space.references) as playing:
+        unsolved = np.arange(len(rising) if len(targets) else 0)
+        if len(targets) and _is_plain(targets, space):
+            unsolved = _record(playing, targets, space, rising, rotations, positions, progress)
+        # Mirrored and flat targets need their channels too, so those frames get a closer look.
+        views = playing.visit(rising[unsolved], progress) if len(unsolved) else ()
+        for view, step in zip(views, unsolved, strict=True):
+            rotations[step] = view.space(space).rotations(view(targets))
+            if with_positions:
+                positions[step] = view.space(space).positions(view(targets))
+    if np.array_equal(rising, frames):
+        return rotations, positions
+    return rotations[places], positions[places]
+
+
+def _is_plain(targets: Targets, space: Space) -> bool:
+    """Whether world matrices and scale channels tell all that is needed."""
+    rigs = [group for group in (*targets.groups, *space.references.groups) if group.armature]
+    is_unusual = any(rig.aligned or rig.is_at_rest for rig in rigs)
+    return space.name in ("WORLD", "OBJECT") and not is_unusual
+
+
+def _record(
+    player: Player,
+    targets: Targets,
+    space: Space,
+    frames: Array,
+    rotations: Array,
+    positions: Array,
+    progress: Progress | None,
+) -> Array:
+    """Fill in the poses in one batch. Returns the steps where that was not enough."""
+    everything = Targets([*targets, *space.references])
+    recording = Recording(everything, len(frames), with_scales=True)
+    for view in player.visit(frames, progress):
+        recording.add(view)
+    matrices = recording.matrices()
+    with np.errstate(all="ignore"):  # a zero scale leaves NaN, which counts as unsolved
+        seen, unsolved = plain_rotations(matrices[..., :3, :3] / recording.scales()[..., None, :])
+    origins = matrices[..., :3, 3]
+    if space.reference is None:
+        rotations[:] = seen
+        positions[:] = origins
+    else:
+        rotations[:] = transposed(seen[:, -1:]) @ seen[:, :-1]
+        positions[:] = (origins[:, :-1] - origins[:, -1:]) @ seen[:, -1]
+    return np.flatnonzero(unsolved.any(axis=1))
