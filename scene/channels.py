@@ -1,6 +1,7 @@
 """The transform channels of a batch of targets."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -9,18 +10,33 @@ from ..core.channels import matrix_from_channels
 from ..core.inputs import Array
 from .targets import Targets, label
 
+ROUNDING = 3e-7  # how far float32 arithmetic moves a value, as a part of its size
+
 
 def rotation_property(mode: str) -> str:
-    return f"rotation_{mode.lower() if mode in ('QUATERNION', 'AXIS_ANGLE') else 'euler'}"
+    if mode in ("QUATERNION", "AXIS_ANGLE"):
+        return f"rotation_{mode.lower()}"
+    return "rotation_euler"
 
 
 def channel_count(mode: str) -> int:
-    return 3 if rotation_property(mode) == "rotation_euler" else 4
+    return len(rest_values(mode))
 
 
 def rest_values(mode: str) -> tuple[float, ...]:
     """The values of no rotation."""
     return {"QUATERNION": (1, 0, 0, 0), "AXIS_ANGLE": (0, 0, 1, 0)}.get(mode, (0, 0, 0))
+
+
+def with_length_of(new: Array, old: Array, mode: str) -> Array:
+    """Blender plays a quaternion or axis of any length, and keys interpolate by it: keep it."""
+    if mode not in ("QUATERNION", "AXIS_ANGLE"):
+        return new
+    first = 0 if mode == "QUATERNION" else 1
+    wanted = np.linalg.norm(old[:, first:], axis=1, keepdims=True)
+    actual = np.linalg.norm(new[:, first:], axis=1, keepdims=True)
+    factor = np.divide(wanted, actual, out=np.ones_like(actual), where=wanted * actual > 0)
+    return np.hstack([new[:, :first], new[:, first:] * factor])
 
 
 def refuse_not_finite(targets: Targets, values: Array) -> None:
@@ -31,30 +47,41 @@ def refuse_not_finite(targets: Targets, values: Array) -> None:
 
 @dataclass
 class Rotations:
-    """The live rotation channels. Euler values leave the last of four columns at zero."""
+    """The live rotation channels, with a row for each target."""
 
-    modes: list[tuple[str, Array]]
-    values: Array
-    deltas: Array | None
-    matrices: Array  # deltas included
+    modes: list[tuple[str, Array]]  # each mode in use, with a mask of its targets
+    values: Array  # Euler values leave the last of four columns at zero
+    matrices: Array  # of the values alone
+    deltas: Array | None  # matrices, if any target has a delta rotation
 
     @classmethod
-    def of(cls, targets: Targets) -> "Rotations":
-        modes, count = targets.by_mode(), len(targets)
-        values, matrices, deltas = np.zeros((count, 4)), np.empty((count, 3, 3)), None
+    def of(cls, targets: Targets) -> Self:
+        """Raises RotationError for a channel that is NaN or infinite."""
+        modes = targets.by_mode()
+        values = np.zeros((len(targets), 4))
+        matrices = np.empty((len(targets), 3, 3))
+        deltas = None
         for mode, mask in modes:
-            name, width, chosen = rotation_property(mode), channel_count(mode), targets.where(mask)
-            values[mask, :width] = own = chosen.read(name, width)
+            name = rotation_property(mode)
+            width = channel_count(mode)
+            chosen = targets.where(mask)
+            own = chosen.read(name, width)
             refuse_not_finite(chosen, own)
+            values[mask, :width] = own
             matrices[mask] = matrix_from_channels(own, mode)
             if mode == "AXIS_ANGLE":
                 continue  # which has no delta
             delta = chosen.read(f"delta_{name}", width, bones=rest_values(mode))
             if (delta != rest_values(mode)).any():
                 refuse_not_finite(chosen, delta)
-                deltas = np.tile(np.eye(3), (count, 1, 1)) if deltas is None else deltas
+                if deltas is None:
+                    deltas = np.tile(np.eye(3), (len(targets), 1, 1))
                 deltas[mask] = matrix_from_channels(delta, mode)
-        return cls(modes, values, deltas, matrices if deltas is None else deltas @ matrices)
+        return cls(modes, values, matrices, deltas)
+
+    @property
+    def with_deltas(self) -> Array:
+        return self.matrices if self.deltas is None else self.deltas @ self.matrices
 
 
 def scales(targets: Targets) -> Array:
@@ -72,13 +99,20 @@ def connected(targets: Targets) -> Array:
     mask = np.zeros(len(targets), bool)
     for group in targets.groups:
         if group.armature:
-            mask[group.places] = [bone.bone.use_connect for bone in group.items]
+            mask[group.places] = [bone.bone.use_connect for bone in group.bones]
     return mask
+
+
+def location_locks(targets: Targets) -> Array:
+    """Locks as (x, y, z). A connected bone has all three."""
+    return targets.read("lock_location", 3, bool) | connected(targets)[:, None]
 
 
 def rotation_locks(targets: Targets) -> tuple[Array, Array]:
     """Locks as (w, x, y, z), and whether they hold four components rather than Euler angles."""
-    locks = np.zeros((len(targets), 4), bool)
-    locks[:, 1:] = targets.read("lock_rotation", 3, bool)
-    locks[:, :1] = targets.read("lock_rotation_w", 1, bool)
-    return locks, targets.read("lock_rotations_4d", 1, bool)[:, 0] if locks.any() else locks[:, 0]
+    locks = np.hstack(
+        [targets.read("lock_rotation_w", 1, bool), targets.read("lock_rotation", 3, bool)]
+    )
+    if not locks.any():
+        return locks, np.zeros(len(targets), bool)
+    return locks, targets.read("lock_rotations_4d", 1, bool)[:, 0]

@@ -81,7 +81,7 @@ def location_carriers(targets: Targets) -> Array:
 def constraints_as_parent(targets: Targets) -> Array:
     """What constraints add to the carriers, if they act as a parent does (Child Of, Armature)."""
     return unscaled_axes(targets) @ np.linalg.inv(
-        carriers(targets) @ Rotations.of(targets).matrices
+        carriers(targets) @ Rotations.of(targets).with_deltas
     )
 
 
@@ -131,7 +131,7 @@ def _solid(target: Target) -> Array:
 
 def _rebuilt(targets: Targets, seen: Array) -> Array:
     scale = own_scales(targets)[:, None, :]
-    rebuilt = carriers(targets) @ Rotations.of(targets).matrices * scale
+    rebuilt = carriers(targets) @ Rotations.of(targets).with_deltas * scale
     for place in np.flatnonzero([is_constrained(target) for target in targets]):
         # Only the matrix knows what constraints did, and two directions of it are enough.
         u, spans, vt = np.linalg.svd(seen[place] / scale[place])

@@ -1,9 +1,7 @@
 """What stands in the way of an edit: linked data, locks, drivers and constraints."""
 
-from typing import Any
-
 import bpy
-from bpy.types import ID, PoseBone
+from bpy.types import ID, Armature, Constraint, PoseBone
 
 from ..core import RotationError
 from .channels import rotation_property
@@ -20,15 +18,17 @@ def why_not_editable(block: ID) -> str | None:
 
 
 def why_not_posable(target: Target) -> str | None:
-    rig: Any = owner(target)
-    if isinstance(target, PoseBone) and rig.data.pose_position == "REST":
-        return "is held in Rest Position; switch the armature to Pose Position"
-    if isinstance(target, PoseBone) and rig.mode == "EDIT":
-        return "cannot be posed while its armature is in Edit Mode"
-    return why_not_editable(rig)
+    obj = owner(target)
+    if isinstance(target, PoseBone) and isinstance(obj.data, Armature):
+        if obj.data.pose_position == "REST":
+            return "is held in Rest Position; switch the armature to Pose Position"
+        if obj.mode == "EDIT":
+            return "cannot be posed while its armature is in Edit Mode"
+    return why_not_editable(obj)
 
 
 def require_posable(targets: Targets) -> None:
+    """Raises RotationError for the first target that cannot be posed."""
     for group in targets.groups:
         # One bone speaks for its armature, and without libraries every object is local.
         suspects = group.items[:1] if group.armature or not bpy.data.libraries else group.items
@@ -43,21 +43,39 @@ def driven(target: Target, *properties: str) -> bool:
     return bool(animation) and any(d.data_path in paths and not d.mute for d in animation.drivers)
 
 
-def obstacles(target: Any, *, moving: bool) -> list[str]:
+def active_constraints(target: Target) -> list[Constraint]:
+    return [each for each in target.constraints if each.enabled and each.influence]
+
+
+def in_ik_chain(target: Target) -> bool:
+    return isinstance(target, PoseBone) and target.is_in_ik_chain
+
+
+def limits_channels(target: Target) -> bool:
+    """Whether all its constraints are limits with Affect Transform, which hold the channels too."""
+    constraints = active_constraints(target)
+    return bool(constraints) and all(getattr(c, "use_transform_limit", False) for c in constraints)
+
+
+def obstacles(target: Target, *, moving: bool) -> list[str]:
     """What stands between the target's channels and a free turn, or a move as well."""
-    is_bone = owner(target) is not target
+    found = []
     four_locks = target.lock_rotations_4d and target.rotation_mode in ("QUATERNION", "AXIS_ANGLE")
-    channels = [rotation_property(target.rotation_mode), *["location"] * moving]
-    found = {
-        "its rotation lock": any(target.lock_rotation) or (four_locks and target.lock_rotation_w),
-        "its location lock": moving and any(target.lock_location),
-        "its connection to its parent": moving and is_bone and target.bone.use_connect,
-        "a driver": driven(target, *channels),
-        "inverse kinematics": is_bone and target.is_in_ik_chain,
-        "rigid body physics": not is_bone and target.rigid_body,
-    }
-    constraints = [c.name for c in target.constraints if c.enabled and c.influence]
-    return [name for name in found if found[name]] + [f'constraint "{c}"' for c in constraints]
+    if any(target.lock_rotation[:]) or (four_locks and target.lock_rotation_w):
+        found.append("its rotation lock")
+    if moving and any(target.lock_location[:]):
+        found.append("its location lock")
+    rotation = rotation_property(target.rotation_mode)
+    if driven(target, rotation) or (moving and driven(target, "location")):
+        found.append("a driver")
+    if isinstance(target, PoseBone):
+        if moving and target.bone.use_connect:
+            found.append("its connection to its parent")
+        if target.is_in_ik_chain:
+            found.append("inverse kinematics")
+    elif target.rigid_body:
+        found.append("rigid body physics")
+    return found + [f'constraint "{each.name}"' for each in active_constraints(target)]
 
 
 def held_back_note(target: Target, *, moving: bool) -> str:

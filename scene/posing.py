@@ -1,8 +1,7 @@
-"""Find and write the channels that bring targets to a goal.
+"""Bring targets to a goal at the current frame, by writing their channels.
 
-Blender's own evaluation judges the result. Targets with no other target above them are written
-first, and those below only if they were not carried along. So each turns once, whether it follows
-by parenting or by a constraint, or does not follow at all.
+Blender's own evaluation judges the result. So each target turns once, whether it follows another by
+parenting or by a constraint, or does not follow at all.
 """
 
 import math
@@ -15,25 +14,27 @@ import numpy as np
 from ..core import RotationError
 from ..core.channels import channels_from_matrices, matrix_from_channels, with_locks
 from ..core.inputs import Array
-from ..core.matrices import angle_between, nearest_orthogonal, solve, transposed
-from .ancestry import below, nearest_above
+from ..core.matrices import angle_between, transposed
+from .ancestry import below
 from .channels import (
-    Rotations,
+    ROUNDING,
     channel_count,
-    connected,
-    locations,
+    location_locks,
     rotation_locks,
     rotation_property,
+    with_length_of,
 )
 from .evaluation import update
-from .hierarchy import carriers, constraints_as_parent, location_carriers
-from .spaces import WORLD, Space, channel_maps, unmirrored
-from .targets import Targets, assign, is_constrained
+from .obstacles import active_constraints, in_ik_chain, limits_channels
+from .solving import Mounts, Pose, Solver
+from .spaces import WORLD, Space, applied
+from .targets import Targets, assign
 
 MAX_TURNS = 10_000  # float32 channels are a fifth of a degree apart by then
 ANGLE_TOLERANCE = 5e-5  # radians; above the rounding in a long chain of float32 matrices
-_ROUNDING = 3e-7
-_MATRICES_AT_ONCE = 100_000
+SAME_ANGLE = ANGLE_TOLERANCE / 10
+LONGEST_STEP = math.pi / 2 + 1e-6  # along a path; short enough to tell which way it goes round
+MATRICES_AT_ONCE = 100_000
 
 
 @dataclass
@@ -48,186 +49,192 @@ class Goal:
     length: float
     relative: bool
     space: Space = WORLD
-    pivot: Array | None = None
+    pivot: Array | None = None  # the world point that a relative turn is about
+    positions: Array | None = None  # to reach: one for all, or one for each
     # A change of Euler values by rotation mode, taken if it reaches the goal; lock leaves a choice.
     preferred: tuple[str, Array] | None = None
-    positions: Array | None = None
-
-    @property
-    def moves(self) -> bool:
-        return self.pivot is not None or self.positions is not None
 
     def __post_init__(self) -> None:
         if self.length > MAX_TURNS * math.tau:
             raise RotationError(f"The angle is more than the limit of {MAX_TURNS:,} turns")
 
+    @property
+    def moves(self) -> bool:
+        return self.pivot is not None or self.positions is not None
 
-class Posing:
-    """One attempt to bring targets to a goal. The targets must be evaluated."""
+    def reached_from(self, start: Pose) -> Pose:
+        end = self.path(np.ones(1))[0]
+        if self.relative:
+            rotations = end @ start.rotations
+        else:
+            rotations = np.broadcast_to(end, start.rotations.shape)
+        if self.pivot is not None:
+            return Pose(rotations, self.pivot + applied(end, start.positions - self.pivot))
+        if self.positions is not None:
+            return Pose(rotations, np.broadcast_to(self.positions, start.positions.shape))
+        return Pose(rotations, start.positions)
+
+
+class Posing(Solver):
+    """One attempt to bring evaluated targets to a goal. Each target is one sample."""
 
     def __init__(self, targets: Targets, goal: Goal) -> None:
-        self.targets, self.goal, self.count = targets, goal, len(targets)
-        self.start = Rotations.of(targets)
+        super().__init__(targets, goal.space, moves=goal.moves)
+        self.goal = goal
+        self.places = np.arange(len(targets))
+        self.rows_above = self.above
+        self.start = self.mounts.rotations
         self.values = self.start.values.copy()
-        self.locks = rotation_locks(targets)
-        self.written = np.zeros(self.count, bool)
-        self.wrong_place = np.zeros(self.count, bool)
-
-        # `seen` includes constraints. `own` is what the channels and the parents give.
-        self.rest = goal.space.rest(targets)
-        self.seen = goal.space.rotations(targets)
-        self.start_carriers = self._carriers(targets)
-        self.own = unmirrored(targets, self.start_carriers @ self.start.matrices)
-        if self.rest is not None:
-            self.own = self.own @ transposed(self.rest)
-        self.end = goal.path(np.ones(1))[0]
-        self.aim = self.end @ self.seen if goal.relative else self.end
-
-        if goal.moves:
-            self.start_locations = targets.read("location", 3)
-            self.offsets = locations(targets)
-            self.own_places = self._moved(_apply(location_carriers(targets), self.offsets))
-            self.aim_places = self._moved(targets.matrices()[:, :3, 3])
+        self.locations = self.mounts.locations.copy()
+        self.rotation_locks = rotation_locks(targets)
+        self.location_locks = location_locks(targets)
+        self.written = np.zeros(len(targets), bool)
+        self.wrong_position = np.zeros(len(targets), bool)
+        self._unshown = np.zeros(len(targets), bool)
+        self.aim = goal.reached_from(self._read())
+        # What Blender's Rotate would aim for: it takes no notice of constraints.
+        self._plain_aim = goal.reached_from(self.mounts.pose)
 
     def run(self) -> Array:
         """Write the channels. Returns a mask of the targets that something held back."""
-        # A constraint may replace the rotation, add to it, or act as a parent: try each reading.
-        usual, other = ("TURN", "SET") if self.goal.relative else ("SET", "TURN")
-        methods = (usual, "AS_PARENT", other, usual)
-        missed, fewest, stalled = np.ones(self.count, bool), self.count, 0
-        while missed.any() and stalled < len(methods):
-            ready = missed & ~below(self._above, missed)
-            if methods[stalled] != usual:
-                ready &= self._constrained
-            if ready.any():
-                self._write(ready, methods[stalled])
-                update()
-                missed = self._missed()
-            stalled = 0 if missed.sum() < fewest else stalled + 1
-            fewest = min(fewest, missed.sum())
-        return missed & ~below(self._above, missed)
+        everything = np.ones(len(self.targets), bool)
+        self._step_plainly(everything, self._plain_aim, self.mounts)
+        held = self.converge(everything)
+        if not held.any():
+            return held
+
+        carried = np.zeros(len(held), bool)
+        if self.goal.relative:  # what hangs from a held target goes only as far as that does
+            carried = below(self.above, held)
+            held &= ~carried
+            self._put_back(carried)
+        self._step_plainly(held, self._plain_aim)
+        self.converge(~held & ~carried)
+        limited = held & [limits_channels(target) for target in self.targets]
+        if limited.any():
+            self._step_plainly(limited, self._read())
+            self.show(self.places)
+        return (self.misses() > 1) & ~carried
 
     def undo(self) -> None:
+        self._put_back(self.written)
+
+    @cached_property
+    def nudgeable(self) -> Array:
+        """A lock acts as it does in Blender's Rotate, and inverse kinematics is left to itself."""
+        is_locked = self.rotation_locks[0].any(axis=1) | (
+            self.moves & self.location_locks.any(axis=1)
+        )
+        is_constrained = np.array([bool(active_constraints(target)) for target in self.targets])
+        in_chain = np.array([in_ik_chain(target) for target in self.targets])
+        return (is_constrained | ~is_locked) & ~in_chain
+
+    def rows_of(self, places: Array) -> Array:
+        return places
+
+    def rotations(self, rows: Array) -> Array:
+        matrices = np.empty((len(rows), 3, 3))
         for mode, in_mode in self.start.modes:
-            rows = self.written & in_mode
-            values = self.start.values[rows, : channel_count(mode)]
-            assign(self.targets.where(rows), rotation_property(mode), values)
-        if self.goal.moves:
-            assign(self.targets, "location", self.start_locations)
+            part = in_mode[rows]
+            values = self.values[rows[part], : channel_count(mode)]
+            matrices[part] = matrix_from_channels(values, mode)
+        return matrices
+
+    def store(self, rows: Array, channels: Pose) -> None:
+        for mode, in_mode in self.start.modes:
+            if (part := in_mode[rows]).any():
+                values = self._values(mode, rows[part], channels.rotations[part])
+                self.values[rows[part], : channel_count(mode)] = values
+        if self.moves:
+            old = self.mounts.locations[rows]
+            stays = self.location_locks[rows] | (abs(channels.positions - old) < ROUNDING)
+            self.locations[rows] = np.where(stays, old, channels.positions)
+        self._unshown[rows] = True
+
+    def show(self, rows: Array) -> None:
+        self._write()
+        self.seen = self._read()
+
+    def misses(self) -> Array:
+        tolerance = ANGLE_TOLERANCE + ROUNDING * abs(self.values).max()
+        misses = angle_between(self.seen.rotations, self.aim.rotations) / tolerance
+        if not self.moves:
+            return misses
+        size = 1 + np.linalg.norm(self.aim.positions, axis=1)
+        if self.goal.pivot is not None:
+            size += np.linalg.norm(self.goal.pivot)
+        gaps = np.linalg.norm(self.seen.positions - self.aim.positions, axis=1)
+        self.wrong_position = gaps > tolerance * size
+        return np.maximum(misses, gaps / (tolerance * size))
+
+    def _step_plainly(self, chosen: Array, aim: Pose, mounts: Mounts | None = None) -> None:
+        """Solve as if there were no constraints."""
+        mounts = mounts or Mounts(self.targets, self.space, moves=self.moves)
+        self.seen = mounts.pose
+        self.before = mounts.before.copy()
+        self.step(chosen, aim)
+
+    def _values(self, mode: str, rows: Array, rotations: Array) -> Array:
+        """Channel values for these rotations, with the whole turns that the goal's path makes."""
+        old = self.start.values[rows, : channel_count(mode)]
+        new = with_length_of(self._followed(mode, rows, rotations, old), old, mode)
+
+        def prefer(values: Array, otherwise: Array) -> Array:
+            same = angle_between(matrix_from_channels(values, mode), rotations) < SAME_ANGLE
+            return np.where(same[:, None], values, otherwise)
+
+        if self.goal.preferred and self.goal.preferred[0] == mode:
+            new = prefer(old + self.goal.preferred[1], new)
+        if self.written.any() or self.above[rows[0]] >= 0:
+            # If another target has carried this one to the goal, it makes no turns of its own.
+            new = prefer(old, new)
+        locks, lock_4d = self.rotation_locks
+        if locks[rows].any():
+            new = with_locks(new, old, mode, locks[rows], lock_4d[rows])
+        return np.where(abs(new - old) < ROUNDING, old, new)
+
+    def _followed(self, mode: str, rows: Array, rotations: Array, values: Array) -> Array:
+        """Where `values` end up, when they follow the goal's path to these rotations."""
+        steps = math.ceil(self.goal.length / LONGEST_STEP)
+        if steps <= 1:
+            return channels_from_matrices(rotations[None], mode, values)[0]
+
+        def path(fractions: Array) -> Array:
+            matrices = self.goal.path(fractions)
+            own = matrices if matrices.shape[1] == 1 else matrices[:, rows]
+            return transposed(self.before[rows]) @ own
+
+        start = transposed(path(np.ones(1))[0]) @ rotations
+        pieces = min(steps, math.ceil(steps * len(rows) / MATRICES_AT_ONCE))
+        for fractions in np.array_split(np.arange(1, steps + 1) / steps, pieces):
+            values = channels_from_matrices(path(fractions) @ start, mode, values)[-1]
+        return values
+
+    def _put_back(self, chosen: Array) -> None:
+        self.values[chosen] = self.start.values[chosen]
+        self.locations[chosen] = self.mounts.locations[chosen]
+        self._unshown |= chosen
+        self._write()
+        self.written = self.written & ~chosen
+
+    def _write(self) -> None:
+        changed = (self.values != self.start.values).any(axis=1)
+        changed |= (self.locations != self.mounts.locations).any(axis=1)
+        # A target that is only carried along is not touched, and so gets no automatic key.
+        chosen = self._unshown & (changed | self.written | (self.above < 0))
+        if self.moves:
+            for group in self.targets.where(chosen).groups:
+                # Assigning the rotation tells Blender of this change too.
+                group.write("location", self.locations[chosen][group.places])
+        for mode, in_mode in self.start.modes:
+            values = self.values[chosen & in_mode, : channel_count(mode)]
+            assign(self.targets.where(chosen & in_mode), rotation_property(mode), values)
+        self.written |= chosen
+        self._unshown[:] = False
         update()
 
-    def _write(self, mask: Array, method: str) -> None:
-        chosen = self.targets.where(mask)
-        carrier = self._carriers(chosen) if self.written.any() else self.start_carriers[mask]
-        correction = None
-        if method == "AS_PARENT":
-            correction = constraints_as_parent(chosen)
-            carrier = nearest_orthogonal(
-                self.goal.space.from_world(chosen, correction @ carriers(chosen))
-            )
-        if self.goal.positions is not None:
-            self.aim_places = self.own_places = self._moved(self.offsets)
-        if self.goal.moves:
-            self._write_locations(chosen, mask, method, correction)
-
-        # Channels are `before @ path @ after`.
-        deltas, rest = (None if m is None else m[mask] for m in (self.start.deltas, self.rest))
-        if self.goal.relative:
-            start = (self.own if method == "TURN" else self.seen)[mask]
-        elif method == "TURN":
-            start = transposed(self.seen[mask]) @ self.own[mask]
-        else:
-            start = np.tile(np.eye(3), (len(chosen), 1, 1))
-        before, after = channel_maps(
-            chosen, carrier, deltas, start if rest is None else start @ rest
-        )
-
-        for mode, in_mode in self.start.modes:
-            if (rows := mask & in_mode).any():
-                part = in_mode[mask]
-                values = self._channels(mode, rows, before[part], after[part])
-                self.values[rows, : values.shape[1]] = values
-                assign(self.targets.where(rows), rotation_property(mode), values)
-        self.written |= mask
-
-    def _channels(self, mode: str, rows: Array, before: Array, after: Array) -> Array:
-        old = new = self.start.values[rows, : channel_count(mode)]
-        steps = max(1, math.ceil(self.goal.length / (math.pi / 2) - 1e-6))
-        pieces = math.ceil(steps * len(old) / _MATRICES_AT_ONCE)
-        for fractions in np.array_split(np.arange(1, steps + 1) / steps, min(pieces, steps)):
-            path = self.goal.path(fractions)
-            local = before @ (path if path.shape[1] == 1 else path[:, rows]) @ after
-            new = channels_from_matrices(local, mode, new)[-1]
-
-        def prefer(values: Array) -> Array:
-            reached = matrix_from_channels(new, mode)
-            same = angle_between(matrix_from_channels(values, mode), reached) < ANGLE_TOLERANCE / 10
-            return np.where(same[:, None], values, new)
-
-        if mode in ("QUATERNION", "AXIS_ANGLE"):
-            new = _with_length_of(new, old, 0 if mode == "QUATERNION" else 1)
-        if self.goal.preferred and self.goal.preferred[0] == mode:
-            new = prefer(old + self.goal.preferred[1])
-        if self.written.any():
-            # If another target has carried this one to the goal, it makes no turns of its own.
-            new = prefer(old)
-        locks, lock_4d = self.locks
-        if locks.any():
-            new = with_locks(new, old, mode, locks[rows], lock_4d[rows])
-        return np.where(abs(new - old) < _ROUNDING, old, new)
-
-    def _write_locations(
-        self, chosen: Targets, mask: Array, method: str, correction: Array | None
-    ) -> None:
-        carrier, start = location_carriers(chosen), self.start_locations[mask]
-        if correction is None:
-            goal = (self.aim_places if method == "SET" else self.own_places)[mask]
-            new = start + solve(carrier[:, :3, :3], goal - _apply(carrier, self.offsets[mask]))
-        else:
-            gap = self.aim_places[mask] - chosen.matrices()[:, :3, 3]
-            new = chosen.read("location", 3) + solve(correction @ carrier[:, :3, :3], gap)
-        held = chosen.read("lock_location", 3, bool) | connected(chosen)[:, None]
-        new = np.where(held | (abs(new - start) < _ROUNDING), start, new)
-        for group in chosen.groups:
-            group.write("location", new[group.places])  # assigning the rotation tells Blender
-
-    def _missed(self) -> Array:
-        tolerance = ANGLE_TOLERANCE + _ROUNDING * abs(self.values).max()
-        missed = angle_between(self.goal.space.rotations(self.targets), self.aim) > tolerance
-        if self.goal.moves:
-            gap = np.linalg.norm(self.targets.matrices()[:, :3, 3] - self.aim_places, axis=1)
-            size = (
-                1
-                + np.linalg.norm(self.aim_places, axis=1)
-                + np.linalg.norm(self.goal.pivot if self.goal.pivot is not None else 0)
-            )
-            self.wrong_place = gap > tolerance * size
-        return missed | self.wrong_place
-
-    def _carriers(self, targets: Targets) -> Array:
-        return nearest_orthogonal(self.goal.space.from_world(targets, carriers(targets)))
-
-    def _moved(self, places: Array) -> Array:
-        if self.goal.positions is not None:
-            positions = np.broadcast_to(self.goal.positions, places.shape)
-            return _apply(self.goal.space.to_world(self.targets), positions)
-        return np.einsum("...ij,...j->...i", self.end, places - self.goal.pivot) + self.goal.pivot
-
-    @cached_property
-    def _constrained(self) -> Array:
-        return np.array([is_constrained(target) for target in self.targets])
-
-    @cached_property
-    def _above(self) -> Array:
-        return nearest_above(self.targets)
-
-
-def _with_length_of(new: Array, old: Array, first: int) -> Array:
-    """Blender plays a quaternion or axis of any length, and keys interpolate by it: keep it."""
-    wanted, actual = (np.linalg.norm(v[:, first:], axis=1, keepdims=True) for v in (old, new))
-    factor = np.divide(wanted, actual, out=np.ones_like(actual), where=wanted * actual > 0)
-    return np.hstack([new[:, :first], new[:, first:] * factor])
-
-
-def _apply(matrices: Array, points: Array) -> Array:
-    return np.einsum("nij,nj->ni", matrices[:, :3, :3], points) + matrices[:, :3, 3]
+    def _read(self) -> Pose:
+        rotations = self.space.rotations(self.targets)
+        if self.moves:
+            return Pose(rotations, self.space.positions(self.targets))
+        return Pose(rotations, np.zeros((len(self.targets), 3)))

@@ -7,7 +7,8 @@ from bpy.types import PoseBone
 
 from ..core import RotationError
 from ..core.inputs import Array, one_of
-from ..core.matrices import determinant, nearest_orthogonal, plain_rotations, transposed
+from ..core.matrices import nearest_orthogonal, plain_rotations, transposed, volume
+from .channels import Rotations
 from .hierarchy import (
     carriers,
     location_carriers,
@@ -19,8 +20,9 @@ from .hierarchy import (
 )
 from .targets import Target, Targets, as_targets, is_one, label, owner
 
-OBJECT_SPACES = ("WORLD", "PARENT", "OBJECT")
+OBJECT_SPACES = ("WORLD", "PARENT", "OBJECT", "CHANNELS")
 BONE_SPACES = ("ARMATURE", "REST", "REST_WORLD")
+LOCAL_SPACES = ("PARENT", "REST", "CHANNELS")  # in which a parent's motion does not show
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,9 @@ class Space:
                 axes = solid_matrices(Targets([owner(bone) for bone in targets]))[:, :3, :3]
             case "REST":
                 axes = carriers(targets)
+            case "CHANNELS":
+                deltas = Rotations.of(targets).deltas
+                axes = carriers(targets) if deltas is None else carriers(targets) @ deltas
             case _:
                 return matrices
         return np.linalg.solve(axes, matrices)
@@ -67,7 +72,7 @@ class Space:
         if self.name != "REST_WORLD":
             return None
         armatures = solid_matrices(Targets([owner(bone) for bone in targets]))[:, :3, :3]
-        rests = np.array([bone.bone.matrix_local for bone in targets], np.float64)[:, :3, :3]
+        rests = np.array([bone.bone.matrix_local for bone in targets.bones], np.float64)[:, :3, :3]
         return unmirrored(targets, nearest_orthogonal(armatures @ rests))
 
     def rotations(self, targets: Targets) -> Array:
@@ -101,13 +106,24 @@ class Space:
                 return parent_matrices(targets)
             case "ARMATURE":
                 return solid_matrices(Targets([owner(bone) for bone in targets]))
-            case "REST":
-                return location_carriers(targets)
+            case "REST" | "CHANNELS":
+                matrices[:, :3, 3] = targets.read("delta_location", 3, bones=0)
+                return location_carriers(targets) @ matrices
             case "REST_WORLD":
                 armatures = solid_matrices(Targets([owner(bone) for bone in targets]))
-                heads = np.array([bone.bone.head_local for bone in targets], np.float64)
+                heads = np.array([bone.bone.head_local for bone in targets.bones], np.float64)
                 matrices[:, :3, 3] = moved_points(armatures, heads)
         return matrices
+
+    def channel_maps(self, targets: Targets, deltas: Array | None) -> tuple[Array, Array]:
+        """`before` and `after`: but for constraints, channels show as `before @ them @ after`."""
+        before = nearest_orthogonal(self.from_world(targets, carriers(targets)))
+        after = np.tile(np.eye(3), (len(targets), 1, 1))
+        if (signs := _handedness_signs(targets, before)) is not None:
+            after *= signs
+        if (rest := self.rest(targets)) is not None:
+            after = after @ transposed(rest)
+        return before if deltas is None else before @ deltas, after
 
     def axes(self, targets: Targets) -> Array:
         """The targets' own axes without their own scale. They may be sheared, mirrored or flat."""
@@ -121,7 +137,12 @@ WORLD = Space()
 
 def moved_points(matrices: Array, points: Array) -> Array:
     """Points (..., 3) carried by 4x4 matrices."""
-    return np.einsum("...ij,...j->...i", matrices[..., :3, :3], points) + matrices[..., :3, 3]
+    return applied(matrices[..., :3, :3], points) + matrices[..., :3, 3]
+
+
+def applied(matrices: Array, vectors: Array) -> Array:
+    """Each matrix times its vector."""
+    return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
 def channel_maps(
@@ -140,7 +161,7 @@ def unmirrored(targets: Targets, orthogonal: Array) -> Array:
 
 def _handedness_signs(targets: Targets, orthogonal: Array) -> Array | None:
     """Column signs that make rotations of these matrices, or None if they all are."""
-    mirrored = determinant(orthogonal) < 0
+    mirrored = volume(orthogonal) < 0
     if not mirrored.any():
         return None
     signs = np.ones((len(targets), 1, 3))

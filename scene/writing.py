@@ -123,6 +123,6 @@ def pose(
     if key:
         auto_key(targets.where(posing.written), moved=goal.moves)
     return [
-        held_back_note(targets.items[place], moving=bool(posing.wrong_place[place]))
+        held_back_note(targets.items[place], moving=bool(posing.wrong_position[place]))
         for place in np.flatnonzero(held)
     ]
