@@ -99,7 +99,7 @@ def connected(targets: Targets) -> Array:
     mask = np.zeros(len(targets), bool)
     for group in targets.groups:
         if group.armature:
-            mask[group.places] = [bone.bone.use_connect for bone in group.bones]
+            mask[group.places] = [bone.bone.use_connect for bone in Targets(group.items).bones]
     return mask
 
 

@@ -60,10 +60,11 @@ def limits_channels(target: Target) -> bool:
 def obstacles(target: Target, *, moving: bool) -> list[str]:
     """What stands between the target's channels and a free turn, or a move as well."""
     found = []
-    four_locks = target.lock_rotations_4d and target.rotation_mode in ("QUATERNION", "AXIS_ANGLE")
-    if any(target.lock_rotation[:]) or (four_locks and target.lock_rotation_w):
+    one = Targets([target])
+    has_w = target.lock_rotations_4d and target.rotation_mode in ("QUATERNION", "AXIS_ANGLE")
+    if one.read("lock_rotation", 3, bool).any() or (has_w and target.lock_rotation_w):
         found.append("its rotation lock")
-    if moving and any(target.lock_location[:]):
+    if moving and one.read("lock_location", 3, bool).any():
         found.append("its location lock")
     rotation = rotation_property(target.rotation_mode)
     if driven(target, rotation) or (moving and driven(target, "location")):
