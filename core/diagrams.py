@@ -16,6 +16,9 @@ from .inputs import Array
 RING_RADII = (1.0, 0.86, 0.72)  # outer to inner
 NEAR_LOCK = radians(20)
 _MOST_TURNS_DRAWN = 4
+_SMALLEST_ANGLE = 1e-4  # radians; a smaller one gets no arc
+_SPIRAL_STEP = 0.06  # how far in each further turn is drawn, as a share of the radius
+_ON_THE_AXIS = 0.05  # in screen units
 _WING = complex(-0.14, 0.06)  # of an arrowhead that points along the real axis
 
 
@@ -33,6 +36,7 @@ def _paired(steps: int) -> Array:
 
 
 def _in_plane(numbers: Array) -> Array:
+    """Complex numbers as points (n, 2)."""
     return numbers.view(np.float64).reshape(-1, 2)
 
 
@@ -48,7 +52,7 @@ def _sweep(angle: float, head: float) -> Array:
     along = _ALONG[whole] * (whole * tau + part)
     arc = np.exp(along * copysign(1, angle) * 1j)
     if whole:
-        arc *= 1 - 0.06 * np.maximum(along / tau - 1, 0)
+        arc *= 1 - _SPIRAL_STEP * np.maximum(along / tau - 1, 0)
     tip = complex(arc[-1])
     forward = cmath.rect(head, angle + copysign(pi / 2, angle))
     wings = [tip + forward * _WING, tip, tip + forward * _WING.conjugate(), tip]
@@ -73,7 +77,7 @@ def axis_preview(
     centre = pivot + direction * height
     outward = (target - centre).tolist()
     radius = hypot(*outward)
-    on_the_spot = radius < size * 0.05  # then only the angle can be shown
+    on_the_spot = radius < size * _ON_THE_AXIS  # then only the angle can be shown
     axes = _axes_along(direction.tolist(), None if on_the_spot else outward)
     if ends is None:
         low = pivot + direction * (min(0, height) - 1.5 * size)
@@ -90,27 +94,33 @@ def axis_preview(
     if not on_the_spot:
         strokes.append(Stroke("THIN", np.array([low, target, target, high])))
         strokes.append(Stroke("THIN", _CIRCLE @ plane + centre))
-    if abs(angle) > 1e-4:
+    if abs(angle) > _SMALLEST_ANGLE:
         strokes.append(Stroke("PATH", _sweep(angle, size / radius) @ plane + centre))
     return strokes
 
 
 def gimbal_rings(euler: EulerAngles, frame: Array, centre: Array, size: float) -> list[Stroke]:
     """Three nested rings, each with the arc of its angle. `frame` carries them into the world."""
-    sequence, strokes, at_risk = euler.sequence, [], euler.lock_distance < NEAR_LOCK
+    sequence = euler.sequence
+    at_risk = euler.lock_distance < NEAR_LOCK
     angles = [-angle if sequence.clockwise else angle for angle in euler.angles.tolist()]
     # Turns about moving axes nest in their own sequence; about fixed axes the last is outermost.
-    turns = list(zip(sequence.axes, angles, strict=True))[:: 1 if sequence.intrinsic else -1]
+    turns = list(zip(sequence.axes, angles, strict=True))
+    if not sequence.intrinsic:
+        turns.reverse()
     axes = list(frame.T * size)
+    strokes = []
     for depth, (axis, angle) in enumerate(turns):
         plane = np.array([axes[axis - 2], axes[axis - 1]])
-        radius, merging = RING_RADII[depth], at_risk and depth != 1
+        radius = RING_RADII[depth]
+        merging = at_risk and depth != 1  # the outer and the inner ring meet at lock
         ring = plane * radius
         strokes.append(Stroke("RING", (_DASHES if merging else _CIRCLE) @ ring + centre, axis))
-        if abs(angle) > 1e-4:
+        if abs(angle) > _SMALLEST_ANGLE:
             strokes.append(Stroke("PATH", _sweep(angle, 0.7 / radius) @ ring + centre, axis))
         if merging:  # the two axles, which close like scissors
             strokes.append(Stroke("RING", centre + np.outer((-1.25, 1.25), axes[axis]), axis))
+        # The rings inside this one are carried by its turn.
         turn = [[cos(angle), sin(angle)], [-sin(angle), cos(angle)]]
         axes[axis - 2], axes[axis - 1] = turn @ plane
     return strokes
@@ -118,7 +128,10 @@ def gimbal_rings(euler: EulerAngles, frame: Array, centre: Array, size: float) -
 
 def _axes_along(z: list[float], x: list[float] | None) -> Array:
     """Right-handed unit axes as rows. `x`, if given, is square to the unit vector `z`."""
-    x = x or ([-z[1], z[0], 0] if abs(z[2]) < 0.9 else [0, -z[2], z[1]])
+    if x is None:
+        is_upright = abs(z[2]) > 0.9
+        x = [0, -z[2], z[1]] if is_upright else [-z[1], z[0], 0]
     length = hypot(*x)
     x = [value / length for value in x]
-    return np.array([x, [z[n - 2] * x[n - 1] - z[n - 1] * x[n - 2] for n in range(3)], z])
+    y = [z[n - 2] * x[n - 1] - z[n - 1] * x[n - 2] for n in range(3)]  # the cross product
+    return np.array([x, y, z])

@@ -1,10 +1,9 @@
 """Turn what is selected in Edit Mode, as Blender's Rotate does."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import ID, Mesh, Object
 
 from ...core import RotationError, matrix_from_axis_angle
 from ...core.inputs import Array, ArrayLike
@@ -34,12 +33,19 @@ def rotate_elements(
     pivot: ArrayLike | None = None,
     space: str = "WORLD",
 ) -> None:
-    """Turn the selected vertices, points or bones of objects in Edit Mode."""
+    """Turn the selected vertices, points or bones of objects in Edit Mode by `angle` radians.
+
+    `axis` (3,) is in WORLD space or each object's LOCAL space. `pivot` (3,) is a world point, and
+    by default each object's origin. The data's own mirror options apply, and tool options do not.
+
+    Raises RotationError if nothing is selected, for an object that is not a mesh, curve, surface,
+    lattice or armature in Edit Mode, and for a zero axis, a zero scale or a locked shape key.
+    """
     direction, angle, point = checked_turn(axis, angle, pivot)
     edited = _with_selection(objects)
     update()
     worlds = edited.matrices()
-    for obj, world in zip(edited, worlds, strict=True):
+    for obj, world in zip(edited.objects, worlds, strict=True):
         if abs(volume(world[:3, :3])) < SINGULAR_VOLUME:
             raise RotationError(f"{label(obj)} has a scale of zero, so nothing can turn inside it")
         if obj.active_shape_key and obj.active_shape_key.lock_shape:
@@ -48,34 +54,42 @@ def rotate_elements(
     turns[:, :3, :3] = matrix_from_axis_angle(world_axes(edited, direction, space), angle)
     centres = worlds[:, :3, 3] if point is None else point
     turns[:, :3, 3] = centres - (turns[:, :3, :3] @ centres[..., None])[..., 0]
-    for obj, matrix in zip(edited, np.linalg.solve(worlds, turns @ worlds), strict=True):
+    own_turns = np.linalg.solve(worlds, turns @ worlds)
+    for obj, matrix in zip(edited.objects, own_turns, strict=True):
         _EDITORS[obj.type].transform(obj, matrix)
     update()
 
 
 def selection_centre(objects: Iterable[Object]) -> Array:
+    """The mean of the selected points, in the world."""
     edited = _with_selection(objects)
     points = [
         moved(_EDITORS[obj.type].selected_points(obj), world)
-        for obj, world in zip(edited, edited.matrices(), strict=True)
+        for obj, world in zip(edited.objects, edited.matrices(), strict=True)
     ]
     return np.concatenate(points).mean(axis=0)
 
 
 def snapshots(objects: Iterable[Object]) -> list[Callable[[], None]]:
     """Functions that put the elements back exactly as they are now."""
-    return [_EDITORS[obj.type].snapshot(obj) for obj in _with_selection(objects)]
+    return [_EDITORS[obj.type].snapshot(obj) for obj in _with_selection(objects).objects]
 
 
 def _with_selection(objects: Object | Iterable[Object]) -> Targets:
-    unique: dict[Any, Object] = {}
+    """One object for each data-block that has something selected."""
+    unique: dict[ID | None, Object] = {}
     for obj in as_targets(objects):
-        if getattr(obj, "type", None) not in _EDITORS or obj.mode != "EDIT":
-            kinds = "a mesh, curve, surface, lattice or armature"
-            raise RotationError(f"{label(obj)} is not {kinds} in Edit Mode")
-        is_mesh = obj.type == "MESH"  # which keeps a count, where listing would be slow
-        if obj.data.total_vert_sel if is_mesh else len(_EDITORS[obj.type].selected_points(obj)):
+        if not isinstance(obj, Object) or obj.type not in _EDITORS or obj.mode != "EDIT":
+            types = "a mesh, curve, surface, lattice or armature"
+            raise RotationError(f"{label(obj)} is not {types} in Edit Mode")
+        if _selected_count(obj):
             unique.setdefault(obj.data, obj)
     if not unique:
         raise RotationError("Select the vertices, points or bones to turn")
     return Targets(list(unique.values()))
+
+
+def _selected_count(obj: Object) -> int:
+    if isinstance(obj.data, Mesh):
+        return obj.data.total_vert_sel  # listing them would be slow
+    return len(_EDITORS[obj.type].selected_points(obj))

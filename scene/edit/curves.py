@@ -1,13 +1,13 @@
 """Curve and surface points in Edit Mode."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from bpy.types import Curve, Object, Spline
 
 from ...core.inputs import Array
 from ..targets import bulk
-from .points import moved
+from .points import data_of, moved
 
 _PARTS = ("handle_left", "co", "handle_right")
 _SELECTED = ("select_left_handle", "select_control_point", "select_right_handle")
@@ -15,53 +15,59 @@ _TYPES = ("handle_left_type", "handle_right_type")
 FREE, AUTO, VECTOR, ALIGNED = range(4)
 
 
-def selected_points(obj: Any) -> Array:
-    parts = [_places(spline)[_selected(spline)][:, :3] for spline in obj.data.splines]
+def selected_points(obj: Object) -> Array:
+    splines = data_of(obj, Curve).splines
+    parts = [_places(spline)[_selected(spline)][:, :3] for spline in splines]
     return np.concatenate([np.empty((0, 3)), *parts])
 
 
-def transform(obj: Any, matrix: Array) -> None:
-    for spline in obj.data.splines:
-        places, selected = _places(spline), _selected(spline)
+def transform(obj: Object, matrix: Array) -> None:
+    curve = data_of(obj, Curve)
+    for spline in curve.splines:
+        selected = _selected(spline)
         if not selected.any():
             continue
+        places = _places(spline)
         places[selected, :3] = moved(places[selected, :3], matrix)  # a fourth number is the weight
-        if obj.type == "CURVE" and obj.data.dimensions == "2D":
+        if obj.type == "CURVE" and curve.dimensions == "2D":
             places[..., 2] = 0
-        # A handle that moves apart from its point can no longer be one that Blender computes.
-        types, partly = _types(spline), np.isin(selected.sum(axis=1), (1, 2))[:, None]
+        types = _types(spline)
         if spline.type == "BEZIER":
-            types[partly & (types == AUTO)] = ALIGNED
-            types[(selected[:, ::2] != selected[:, 1:2]) & (types == VECTOR)] = FREE
+            # A handle that moves apart from its point can no longer be one that Blender computes.
+            apart = selected[:, ::2] != selected[:, 1:2]
+            types[apart.any(axis=1, keepdims=True) & (types == AUTO)] = ALIGNED
+            types[apart & (types == VECTOR)] = FREE
         _write(spline, places, types)
         if spline.type == "BEZIER":
             first = spline.bezier_points[0]
             first.co = first.co  # unlike a bulk write, this makes Blender recompute the handles
-    obj.data.update_tag()
+    curve.update_tag()
 
 
-def snapshot(obj: Any) -> Callable[[], None]:
-    saved = [(spline, _places(spline), _types(spline)) for spline in obj.data.splines]
+def snapshot(obj: Object) -> Callable[[], None]:
+    curve = data_of(obj, Curve)
+    saved = [(spline, _places(spline), _types(spline)) for spline in curve.splines]
 
     def restore() -> None:
         for state in saved:
             _write(*state)
-        obj.data.update_tag()
+        curve.update_tag()
 
     return restore
 
 
-def _places(spline: Any) -> Array:
+def _places(spline: Spline) -> Array:
+    """(points, 3, 3) for a Bézier spline: left handle, point, right handle. Else (points, 1, 4)."""
     if spline.type != "BEZIER":
         return bulk(spline.points, "co", 4)[:, None]
     return np.stack([bulk(spline.bezier_points, part, 3) for part in _PARTS], axis=1)
 
 
-def _types(spline: Any) -> Array:
+def _types(spline: Spline) -> Array:
     return np.hstack([bulk(spline.bezier_points, side, 1, np.uint8) for side in _TYPES])
 
 
-def _selected(spline: Any) -> Array:
+def _selected(spline: Spline) -> Array:
     if spline.type != "BEZIER":
         return bulk(spline.points, "select", 1, bool) & ~bulk(spline.points, "hide", 1, bool)
     points = spline.bezier_points
@@ -70,7 +76,7 @@ def _selected(spline: Any) -> Array:
     return selected & ~bulk(points, "hide", 1, bool)
 
 
-def _write(spline: Any, places: Array, types: Array) -> None:
+def _write(spline: Spline, places: Array, types: Array) -> None:
     if spline.type != "BEZIER":
         spline.points.foreach_set("co", places.ravel())
         return

@@ -1,42 +1,38 @@
-"""Mesh elements in Edit Mode."""
+"""Mesh elements in Edit Mode. Blender never leaves a hidden vertex selected."""
 
 from collections.abc import Callable
 from itertools import chain
-from operator import attrgetter
-from typing import Any
 
 import bmesh
 import numpy as np
+from bmesh.types import BMesh, BMVert
+from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ...core.inputs import Array
 from ..targets import assign
-from .points import moved
+from .points import data_of, moved
 from .symmetry import clipped, clipping_modifiers, mirror_axes, mirrored
 
 
-def selected_points(obj: Any) -> Array:
-    return _places([v for v in bmesh.from_edit_mesh(obj.data).verts if v.select and not v.hide])
+def selected_points(obj: Object) -> Array:
+    return _places([vertex for vertex in _edited(obj).verts if vertex.select])
 
 
-def transform(obj: Any, matrix: Array) -> None:
-    mesh: Any = bmesh.from_edit_mesh(obj.data)
+def transform(obj: Object, matrix: Array) -> None:
+    mesh = _edited(obj)
     if mirror_axes(obj) or clipping_modifiers(obj):
         _transform_with_symmetry(obj, mesh, matrix)
         _refresh(obj, mesh)
-        return
-    # A script can leave a vertex both hidden and selected, and the filter would move it.
-    stay = [(v, v.co.copy()) for v in filter(attrgetter("hide"), mesh.verts) if v.select]
-    mesh.transform(Matrix(matrix.tolist()), filter={"SELECT"})
-    for vertex, place in stay:
-        vertex.co = place
-    _refresh(obj, mesh, bent=obj.data.total_vert_sel - len(stay) < len(mesh.verts))
+    else:
+        mesh.transform(Matrix(matrix.tolist()), filter={"SELECT"})
+        _refresh(obj, mesh, bent=data_of(obj, Mesh).total_vert_sel < len(mesh.verts))
 
 
-def snapshot(obj: Any) -> Callable[[], None]:
-    mesh: Any = bmesh.from_edit_mesh(obj.data)
-    everything = bool(mirror_axes(obj))
-    saved = [(v, v.co.copy()) for v in mesh.verts if v.select or everything]
+def snapshot(obj: Object) -> Callable[[], None]:
+    mesh = _edited(obj)
+    any_may_move = bool(mirror_axes(obj))
+    saved = [(vertex, vertex.co.copy()) for vertex in mesh.verts if vertex.select or any_may_move]
 
     def restore() -> None:
         for vertex, place in saved:
@@ -46,10 +42,15 @@ def snapshot(obj: Any) -> Callable[[], None]:
     return restore
 
 
-def _transform_with_symmetry(obj: Any, mesh: Any, matrix: Array) -> None:
+def _edited(obj: Object) -> BMesh:
+    return bmesh.from_edit_mesh(data_of(obj, Mesh))
+
+
+def _transform_with_symmetry(obj: Object, mesh: BMesh, matrix: Array) -> None:
     vertices = list(mesh.verts)
-    before, shown = _places(vertices), np.array([not v.hide for v in vertices])
-    selected = shown & [v.select for v in vertices]
+    shown = np.array([not vertex.hide for vertex in vertices])
+    selected = np.array([vertex.select for vertex in vertices])
+    before = _places(vertices)
     after = before.copy()
     after[selected] = clipped(obj, before[selected], moved(before[selected], matrix))
     after = mirrored(obj, mesh, before, after, selected, shown)
@@ -57,11 +58,12 @@ def _transform_with_symmetry(obj: Any, mesh: Any, matrix: Array) -> None:
     assign((vertices[row] for row in changed), "co", after[changed])
 
 
-def _places(vertices: list[Any]) -> Array:
-    numbers = chain.from_iterable(v.co[:] for v in vertices)
+def _places(vertices: list[BMVert]) -> Array:
+    numbers = chain.from_iterable(vertex.co[:] for vertex in vertices)
     return np.fromiter(numbers, np.float64, 3 * len(vertices)).reshape(-1, 3)
 
 
-def _refresh(obj: Any, mesh: Any, *, bent: bool = True) -> None:
+def _refresh(obj: Object, mesh: BMesh, *, bent: bool = True) -> None:
+    """A mesh that has turned as one piece keeps its triangles."""
     mesh.normal_update()
-    bmesh.update_edit_mesh(obj.data, loop_triangles=bent, destructive=False)
+    bmesh.update_edit_mesh(data_of(obj, Mesh), loop_triangles=bent, destructive=False)

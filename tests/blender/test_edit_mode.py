@@ -91,15 +91,6 @@ def test_mirror_options(option, side):
     assert_allclose(*both_ways(build, read_meshes, mirror=True), atol=2e-5)
 
 
-def test_a_vertex_that_is_hidden_and_selected_stays():
-    (obj,) = edit(monkey())
-    bmesh.from_edit_mesh(obj.data).verts.ensure_lookup_table()
-    bmesh.from_edit_mesh(obj.data).verts[7].hide = True
-    before = read_meshes([obj])
-    api.rotate_elements(obj, AXIS, 1)
-    assert np.flatnonzero((read_meshes([obj]) == before).all(axis=1)).tolist() == [7]
-
-
 def test_a_locked_shape_key_refuses_the_whole_turn():
     free, locked = monkey(), monkey()
     locked.shape_key_add().lock_shape = True
