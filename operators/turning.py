@@ -1,34 +1,51 @@
 """Turn about an axis, and keep a line for later."""
 
-from typing import Any
-
-from bpy.types import Context
+from bpy.types import Context, UILayout
 
 from ..core import RotationError
-from ..scene.edit import EDITABLE_TYPES
+from ..state.kept_line import keep_line
 from ..state.selection import is_editing
 from ..state.settings import settings_of
-from ..state.turn_properties import SOURCES_WITH_AXES, TurnProperties
-from ..state.turns import chosen_turn
+from ..state.turn_properties import AXIS_NAMES, SOURCES_WITH_AXES, AxisProperties, TurnProperties
+from ..state.turns import Turn, chosen_turn
 from .base import SelectionOperator
+from .blender_rotate import needs_blender, rotate_with_blender
 
-AXIS_NAMES = [name for name in TurnProperties.__annotations__ if name != "angle"]
 
-
-def draw_axis(layout: Any, chosen: Any) -> None:
-    layout.prop(chosen, "source")
+def draw_direction(layout: UILayout, chosen: AxisProperties, text: str = "Axis") -> None:
+    row = layout.row(align=True)
+    row.prop(chosen, "source", text=text)
+    row.prop(chosen, "clockwise", text="", icon="ARROW_LEFTRIGHT")
     if chosen.source == "VECTOR":
-        layout.prop(chosen, "axis")
+        _draw_vector(layout, chosen, "axis")
         layout.row().prop(chosen, "space", expand=True)
     elif chosen.source in SOURCES_WITH_AXES:
         layout.row().prop(chosen, "which", expand=True)
-    layout.prop(chosen, "clockwise", text="Flip")
+
+
+def draw_pivot(layout: UILayout, chosen: AxisProperties) -> None:
     layout.prop(chosen, "pivot")
     if chosen.pivot == "POINT":
-        layout.prop(chosen, "point")
+        _draw_vector(layout, chosen, "point")
 
 
-class TurnOperator(TurnProperties, SelectionOperator):
+def _draw_vector(layout: UILayout, chosen: AxisProperties, name: str) -> None:
+    row = layout.row(align=True)
+    row.use_property_split = False  # which would take three rows
+    row.prop(chosen, name, text="")
+
+
+def turn_selection(context: Context, turn: Turn, angle: float) -> list[str]:
+    """Turn whatever is selected, in any mode and with any tool option. Returns notes."""
+    if needs_blender(context):
+        rotate_with_blender(context, turn, angle)
+        return []
+    return turn.apply(context, angle)
+
+
+class AxisOperator(AxisProperties, SelectionOperator):
+    """An operator on a chosen line, which starts from the panel's."""
+
     def take_settings(self, context: Context) -> None:
         # A caller that names an axis means that axis, whatever the panel has.
         if not self.properties.is_property_set("axis"):
@@ -36,21 +53,31 @@ class TurnOperator(TurnProperties, SelectionOperator):
 
     def draw(self, context: Context) -> None:
         layout = self.split_layout()
-        layout.prop(self, "angle")
-        draw_axis(layout, self)
+        draw_direction(layout, self)
+        draw_pivot(layout, self)
 
 
-class RotateOperator(TurnOperator):
+class TurnOperator(TurnProperties, AxisOperator):
+    """The same, with an angle."""
+
+    def draw(self, context: Context) -> None:
+        self.split_layout().prop(self, "angle")
+        super().draw(context)
+
+
+class AnyModeOperator(SelectionOperator):
+    """An operator that also turns what is selected in Edit Mode."""
+
     @classmethod
     def problem(cls, context: Context) -> str | None:
-        if not is_editing(context):
-            return super().problem(context)
-        if context.edit_object and context.edit_object.type in EDITABLE_TYPES:
-            return None
-        return "In Edit Mode this turns meshes, curves, surfaces, lattices and armatures"
+        if context.mode == "EDIT_TEXT":
+            return "Leave Edit Mode to turn a text"
+        return None if is_editing(context) else super().problem(context)
 
+
+class RotateOperator(TurnOperator, AnyModeOperator):
     def run(self, context: Context) -> None:
-        self.warn(chosen_turn(self, context).apply(context, self.angle))
+        self.warn(turn_selection(context, chosen_turn(self, context), self.angle))
 
 
 class GIMBAL_KIT_OT_rotate_about_axis(RotateOperator):
@@ -65,7 +92,7 @@ class GIMBAL_KIT_OT_rotate_about_axis(RotateOperator):
 
 
 class GIMBAL_KIT_OT_keep_line(TurnOperator):
-    """Keep the chosen axis and pivot with the file, to turn any other selection about them"""
+    """Keep the chosen axis and pivot with the file. The line follows what it was picked on"""
 
     bl_idname = "gimbal_kit.keep_line"
     bl_label = "Keep Line"
@@ -85,14 +112,12 @@ class GIMBAL_KIT_OT_keep_line(TurnOperator):
     def run(self, context: Context) -> None:
         if self.source == "KEPT" and self.pivot == "LINE" and not self.clockwise:
             raise RotationError("Choose where the new line comes from, under Axis")
-        turn, settings = chosen_turn(self, context), settings_of(context)
-        direction, start = turn.for_active(context)
-        if turn.ends is not None:
-            start, end = turn.ends[:: -1 if self.clockwise else 1]
-            direction = end - start
-        settings.kept_start, settings.kept_vector = start, direction
-        settings.turn.source, settings.turn.pivot, settings.turn.clockwise = "KEPT", "LINE", False
-        self.report({"INFO"}, "The line is kept. Now select what is to turn about it")
+        keep_line(context, chosen_turn(self, context).line_for_active(context))
+        panel = settings_of(context).turn
+        panel.source = "KEPT"
+        panel.pivot = "LINE"
+        panel.clockwise = False
+        self.report({"INFO"}, "The line is kept. Now select what is to turn")
 
 
 CLASSES = (GIMBAL_KIT_OT_rotate_about_axis, GIMBAL_KIT_OT_keep_line)

@@ -1,16 +1,26 @@
 """Lines in the world, taken from what is in the scene."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import bmesh
 import numpy as np
+from bmesh.types import BMEdge, BMesh, BMFace, BMVert
+from bpy.types import Armature, Mesh, Object, RegionView3D, View3DCursor
 
 from ..core import RotationError
 from ..core.axis_angle import unit_axis
 from ..core.inputs import Array
 from .spaces import WORLD
 from .targets import Target, Targets
+
+# Two points are one if they differ by less than this share of their distance from the origin.
+FLOAT32_ROUNDING = 1e-7
+# Weights for finding a direction's nearest world axis, so that ties go to Z, then Y.
+TIE_BREAKERS = (1, 1.001, 1.002)
+
+Element = TypeVar("Element", BMEdge, BMFace)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,112 +30,151 @@ class Line:
     direction: Array
     point: Array | None = None
     has_ends: bool = False  # it runs from `point` to `point + direction`
+    is_normal: bool = False  # it stands on a face, and stays square to it under any scale
+    holder: Target | None = None  # the object or bone that it was picked on
+    vertices: Sequence[BMVert] = ()  # those that gave it, in Edit Mode
 
     @property
     def ends(self) -> Array | None:
         if self.point is None or not self.has_ends:
             return None
-        return self.point + np.outer((0, 1), self.direction)
+        return np.array([self.point, self.point + self.direction])
 
-
-def between(points: Array, what: str) -> Line:
-    start, end = points
-    if np.linalg.norm(end - start) <= 1e-7 * np.linalg.norm(start):
-        raise RotationError(f"The two {what} are in the same place, so they give no line")
-    return Line(end - start, start, has_ends=True)
+    def carried(self, matrix: Array) -> "Line":
+        """The line after its holder has been moved by a 4x4 matrix."""
+        linear = matrix[:3, :3]
+        point = None if self.point is None else linear @ self.point + matrix[:3, 3]
+        if self.is_normal:
+            linear = np.linalg.inv(linear).T
+        return replace(self, direction=linear @ self.direction, point=point)
 
 
 def own_axis(target: Target | None, axis: str) -> Line:
     if target is None:
         raise RotationError("Make an object or bone active to use its axis")
     one = Targets([target])
-    return Line(WORLD.rotations(one)[0, :, "XYZ".index(axis)], one.matrices()[0, :3, 3])
+    direction = WORLD.rotations(one)[0, :, "XYZ".index(axis)]
+    return Line(direction, one.matrices()[0, :3, 3], holder=target)
 
 
-def edit_bone_axis(rig: Any, axis: str) -> Line:
+def edit_bone_axis(rig: Object, axis: str) -> Line:
+    assert isinstance(rig.data, Armature)
     bone = rig.data.edit_bones.active
     if bone is None:
         raise RotationError("Make a bone active to use its axis")
     matrix = np.array(rig.matrix_world @ bone.matrix, np.float64)
-    return Line(unit_axis(matrix[:3, "XYZ".index(axis)]), matrix[:3, 3])
+    return Line(unit_axis(matrix[:3, "XYZ".index(axis)]), matrix[:3, 3], holder=rig)
 
 
-def between_targets(selected: list[Target], active: Target | None) -> Line:
+def between_targets(selected: Sequence[Target], active: Target | None) -> Line:
     """From the other one to the active one."""
     if len(selected) != 2:
         raise RotationError(f"Select exactly two objects or bones, not {len(selected)}")
-    origins = Targets(sorted(selected, key=lambda t: t == active)).matrices()[:, :3, 3]
-    line = between(origins, "origins")
+    active_last = sorted(selected, key=lambda target: target == active)
+    line = _between(Targets(active_last).matrices()[:, :3, 3], "origins")
     return line if active in selected else _upward(line)
 
 
-def cursor_axis(cursor: Any, axis: str) -> Line:
+def cursor_axis(cursor: View3DCursor, axis: str) -> Line:
     matrix = np.array(cursor.matrix, np.float64)
     return Line(matrix[:3, "XYZ".index(axis)], matrix[:3, 3])
 
 
-def view_axis(view: Any) -> Line:
+def view_axis(view: RegionView3D | None) -> Line:
     """Towards the viewer, so that a positive angle is counter-clockwise on the screen."""
     if view is None:
         raise RotationError("The view's axis needs a 3D Viewport")
     return Line(np.array(view.view_matrix, np.float64)[2, :3])
 
 
-def active_edge(obj: Any) -> Line:
-    mesh = _edit_mesh(obj, "an edge")
-    edge = _active_or_only(mesh, bmesh.types.BMEdge, mesh.edges, obj.data.total_edge_sel)
+def on_mesh(obj: Target | None, source: str) -> Line:
+    """The line of an EDGE, two VERTICES or a face's NORMAL.
+
+    Outside Edit Mode it comes from the selection that was left in the mesh.
+    """
+    if not isinstance(obj, Object) or not isinstance(obj.data, Mesh):
+        raise RotationError("Make a mesh active, and select an edge, two vertices or a face of it")
+    pick = {"EDGE": _active_edge, "VERTICES": _two_vertices, "NORMAL": _face_normal}[source]
+    if obj.mode == "EDIT":
+        return replace(pick(obj, bmesh.from_edit_mesh(obj.data)), holder=obj)
+    copy = bmesh.new()
+    try:
+        copy.from_mesh(
+            obj.data, use_shape_key=True, shape_key_index=obj.active_shape_key_index or 0
+        )
+        return replace(pick(obj, copy), holder=obj, vertices=())
+    finally:
+        copy.free()
+
+
+def _active_edge(obj: Object, mesh: BMesh) -> Line:
+    edge = _active_or_only(mesh, BMEdge, mesh.edges)
     if edge is None:
-        raise RotationError("Select one edge, or click one to make it active")
-    return _upward(between(_in_world(obj, edge.verts), "ends of the edge"))
+        raise RotationError("Select one edge in Edit Mode, or click one to make it active")
+    ends = list(edge.verts)
+    line = _between(_in_world(obj, ends), "ends of the edge")
+    return replace(_upward(line), vertices=ends)
 
 
-def two_vertices(obj: Any) -> Line:
+def _two_vertices(obj: Object, mesh: BMesh) -> Line:
     """From the vertex clicked before last to the one clicked last."""
-    mesh = _edit_mesh(obj, "two vertices")
-    clicked = [v for v in list(mesh.select_history) if isinstance(v, bmesh.types.BMVert)][-2:]
-    if len(clicked) == 2:
-        return between(_in_world(obj, clicked), "vertices")
-    if obj.data.total_vert_sel != 2:
+    history = list(mesh.select_history)  # pyright: ignore[reportArgumentType]
+    clicked = [element for element in history if isinstance(element, BMVert)]
+    if len(clicked) >= 2:
+        ends = clicked[-2:]
+    else:
+        ends = [vertex for vertex in mesh.verts if vertex.select]
+        ends.sort(key=lambda vertex: vertex in clicked)
+    if len(ends) != 2:
         raise RotationError("Select exactly two vertices, or Shift-click two one after the other")
-    selected = sorted((v for v in mesh.verts if v.select), key=lambda v: v in clicked)
-    line = between(_in_world(obj, selected), "vertices")
-    return line if clicked else _upward(line)
+    line = _between(_in_world(obj, ends), "vertices")
+    return replace(line if clicked else _upward(line), vertices=ends)
 
 
-def face_normal(obj: Any) -> Line:
-    mesh = _edit_mesh(obj, "a face")
-    face = _active_or_only(mesh, bmesh.types.BMFace, mesh.faces, obj.data.total_face_sel)
+def _face_normal(obj: Object, mesh: BMesh) -> Line:
+    face = _active_or_only(mesh, BMFace, mesh.faces)
     if face is None:
-        raise RotationError("Select one face, or click one to make it active")
-    corners = _in_world(obj, face.verts)
+        raise RotationError("Select one face in Edit Mode, or click one to make it active")
+    vertices = list(face.verts)
+    corners = _in_world(obj, vertices)
     centre = corners.mean(axis=0)
-    area = np.cross(corners - centre, np.roll(corners, -1, axis=0) - centre).sum(axis=0)
+    spokes = corners - centre
+    area = np.cross(spokes, np.roll(spokes, -1, axis=0)).sum(axis=0)
     if not area.any():
         raise RotationError("The face has no area, so it has no normal")
-    return Line(unit_axis(-area if obj.matrix_world.is_negative else area), centre)
+    if obj.matrix_world.is_negative:  # a mirror reverses the order of the corners
+        area = -area
+    return Line(unit_axis(area), centre, is_normal=True, vertices=vertices)
 
 
-def _edit_mesh(obj: Any, wanted: str) -> Any:
-    if obj is None or obj.type != "MESH" or obj.mode != "EDIT":
-        raise RotationError(f"Select {wanted} of a mesh in Edit Mode")
-    return bmesh.from_edit_mesh(obj.data)
+def _active_or_only(
+    mesh: BMesh, wanted: type[Element], elements: Iterable[Element]
+) -> Element | None:
+    active = mesh.select_history.active
+    if isinstance(active, wanted):
+        return active
+    selected = (element for element in elements if element.select)
+    first = next(selected, None)
+    return first if next(selected, None) is None else None
 
 
-def _active_or_only(mesh: Any, kind: type, elements: Any, selected_count: int) -> Any:
-    if isinstance(mesh.select_history.active, kind):
-        return mesh.select_history.active
-    return next((e for e in elements if e.select), None) if selected_count == 1 else None
-
-
-def _in_world(obj: Any, vertices: Any) -> Array:
+def _in_world(obj: Object, vertices: list[BMVert]) -> Array:
     world = np.array(obj.matrix_world, np.float64)
-    return np.array([v.co for v in vertices], np.float64) @ world[:3, :3].T + world[:3, 3]
+    places = np.array([vertex.co for vertex in vertices], np.float64)
+    return places @ world[:3, :3].T + world[:3, 3]
+
+
+def _between(points: Array, what: str) -> Line:
+    start, end = points
+    if np.linalg.norm(end - start) <= FLOAT32_ROUNDING * np.linalg.norm(start):
+        raise RotationError(f"The two {what} are in the same place, so they give no line")
+    return Line(end - start, start, has_ends=True)
 
 
 def _upward(line: Line) -> Line:
     """A line with no direction of its own points the positive way along its nearest world axis."""
     assert line.point is not None
-    nearest = np.argmax(abs(line.direction) * (1, 1.001, 1.002))  # ties go to Z, then Y
+    nearest = np.argmax(abs(line.direction) * TIE_BREAKERS)
     if line.direction[nearest] > 0:
         return line
     return Line(-line.direction, line.point + line.direction, has_ends=True)

@@ -1,111 +1,160 @@
 """The turn that the chosen properties and the selection stand for."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ..core import RotationError
 from ..core.axis_angle import unit_axis
 from ..core.inputs import Array
 from ..scene import lines
-from ..scene.edit import rotate_elements, selection_centre
+from ..scene.edit import EDITABLE_TYPES, rotate_elements, selection_centre
 from ..scene.lines import Line
 from ..scene.spaces import WORLD
-from ..scene.targets import Targets, place_of
+from ..scene.targets import Target, Targets, place_of
 from ..scene.writing import rotate
+from .kept_line import kept_line
 from .selection import active_target, edited_objects, is_editing, selected_targets
+from .turn_properties import AxisProperties
 
 
 @dataclass(frozen=True, eq=False)
 class Turn:
-    """A chosen axis. `ends` are the two points that gave it, if two did."""
+    """A chosen unit axis, in WORLD or LOCAL space. With no pivot, each target turns in place."""
 
     axis: Array
     space: str
     pivot: Array | None
-    ends: Array | None = None
+    line: Line  # what the axis was taken from
+    ends: Array | None = None  # the two points that gave it, if it passes through them
+    at_unknown_median: bool = False  # the pivot is the median of data that only Blender can read
 
     def apply(self, context: Context, angle: float, *, key: bool = True) -> list[str]:
-        where = {"pivot": self.pivot, "space": self.space}
-        if not is_editing(context):
-            return rotate(selected_targets(context), self.axis, angle, key=key, **where)
-        rotate_elements(edited_objects(context), self.axis, angle, **where)
-        return []
+        if is_editing(context):
+            objects = edited_objects(context)
+            rotate_elements(objects, self.axis, angle, pivot=self.pivot, space=self.space)
+            return []
+        targets = selected_targets(context)
+        return rotate(targets, self.axis, angle, pivot=self.pivot, space=self.space, key=key)
+
+    def world_axis(self, context: Context) -> Array:
+        """The direction that the active target turns about."""
+        if self.space == "LOCAL":
+            return WORLD.rotations(Targets([_active(context)]))[0] @ self.axis
+        return self.axis
 
     def for_active(self, context: Context) -> tuple[Array, Array]:
         """The world direction and pivot that the active target turns about."""
-        direction, pivot = self.axis, self.pivot
-        if self.space == "LOCAL" or pivot is None:
-            active = active_target(context)
-            if active is None:
-                raise RotationError("Make an object or bone active")
-            if self.space == "LOCAL":
-                direction = WORLD.rotations(Targets([active]))[0] @ direction
-            pivot = place_of(active) if pivot is None else pivot
-        return direction, pivot
+        if self.at_unknown_median:
+            raise RotationError("The median of this data cannot be shown: choose another pivot")
+        pivot = place_of(_active(context)) if self.pivot is None else self.pivot
+        return self.world_axis(context), pivot
+
+    def line_for_active(self, context: Context) -> Line:
+        """The same as a line, which is as long as what it was taken from."""
+        direction, start = self.for_active(context)
+        if self.ends is not None:
+            start, end = sorted(self.ends, key=direction.dot)
+            direction = end - start
+        holder = _active(context) if self.space == "LOCAL" else self.line.holder
+        return Line(direction, start, self.ends is not None, self.line.is_normal, holder)
 
 
-def chosen_turn(chosen: Any, context: Context) -> Turn:
+@dataclass
+class ShownTurn:
+    """A turn as the viewport shows it. It stays put while a drag moves the selection."""
+
+    direction: Array
+    pivot: Array
+    ends: Array | None
+    target: Array  # the point whose path stands for the turn
+    angle: float
+
+    @classmethod
+    def of(cls, turn: Turn, context: Context, angle: float) -> "ShownTurn":
+        direction, pivot = turn.for_active(context)
+        return cls(direction, pivot, turn.ends, _preview_point(context), angle)
+
+    @property
+    def centre(self) -> Array:
+        """The point of the line that is beside the target."""
+        return self.pivot + self.direction * ((self.target - self.pivot) @ self.direction)
+
+
+def chosen_turn(chosen: AxisProperties, context: Context) -> Turn:
     """Reads the scene as it was last evaluated, so drawing code may call this."""
     line = _line(chosen, context)
-    scene: Any = context.scene
-    pivots: dict[str, Callable[[], Any]] = {
-        "LINE": lambda: line.point,
-        "ORIGIN": lambda: None,
-        "MEDIAN": lambda: median_point(context),
-        "CURSOR": lambda: scene.cursor.location,
-        "WORLD": lambda: (0, 0, 0),
-        "POINT": lambda: chosen.point,
-    }
-    pivot = pivots[chosen.pivot]()
-    return Turn(
-        unit_axis(line.direction) * (-1 if chosen.clockwise else 1),
-        chosen.space if chosen.source == "VECTOR" else "WORLD",
-        None if pivot is None else np.array(pivot, np.float64),
-        line.ends if chosen.pivot == "LINE" else None,
-    )
+    axis = unit_axis(line.direction)
+    if chosen.clockwise:
+        axis = -axis
+    space = chosen.space if chosen.source == "VECTOR" else "WORLD"
+    if chosen.pivot == "LINE":
+        return Turn(axis, space, line.point, line, line.ends)
+    if chosen.pivot == "MEDIAN" and edits_foreign_data(context):
+        return Turn(axis, space, None, line, at_unknown_median=True)
+    return Turn(axis, space, chosen_pivot(chosen, context), line)
+
+
+def edits_foreign_data(context: Context) -> bool:
+    """Whether this is the Edit Mode of data that only Blender can turn, such as hair."""
+    active = context.view_layer.objects.active
+    return is_editing(context) and active is not None and active.type not in EDITABLE_TYPES
 
 
 def median_point(context: Context) -> Array:
     if is_editing(context):
         return selection_centre(edited_objects(context))
-    if not (selected := selected_targets(context)):
+    selected = selected_targets(context)
+    if not selected:
         raise RotationError("Select something to find its median point")
     return Targets(selected).matrices()[:, :3, 3].mean(axis=0)
 
 
-def preview_point(context: Context) -> Array:
-    """The point whose path stands for the turn."""
+def _preview_point(context: Context) -> Array:
     active = active_target(context)
-    return median_point(context) if is_editing(context) or active is None else place_of(active)
+    if active is None or (is_editing(context) and not edits_foreign_data(context)):
+        return median_point(context)
+    return place_of(active)
 
 
-def _line(chosen: Any, context: Context) -> Line:
-    scene: Any = context.scene
+def _active(context: Context) -> Target:
+    active = active_target(context)
+    if active is None:
+        raise RotationError("Make an object or bone active")
+    return active
+
+
+def chosen_pivot(chosen: AxisProperties, context: Context) -> Array | None:
+    """The pivot, if it is one point for all and does not depend on the line."""
+    match chosen.pivot:
+        case "MEDIAN":
+            return median_point(context)
+        case "CURSOR":
+            return np.array(context.scene.cursor.location, np.float64)
+        case "WORLD":
+            return np.zeros(3)
+        case "POINT":
+            return np.array(chosen.point, np.float64)
+        case _:
+            return None
+
+
+def _line(chosen: AxisProperties, context: Context) -> Line:
     active = active_target(context)
     match chosen.source:
         case "KEPT":
-            vector = np.array(scene.gimbal_kit.kept_vector)
-            if not vector.any():
-                raise RotationError("No line is kept yet: choose an axis and use Keep Line")
-            return Line(vector, np.array(scene.gimbal_kit.kept_start), has_ends=True)
-        case "EDGE":
-            return lines.active_edge(active)
-        case "VERTICES":
-            return lines.two_vertices(active)
-        case "NORMAL":
-            return lines.face_normal(active)
-        case "ACTIVE" if context.mode == "EDIT_ARMATURE":
+            return kept_line(context)
+        case "EDGE" | "VERTICES" | "NORMAL":
+            return lines.on_mesh(active, chosen.source)
+        case "ACTIVE" if context.mode == "EDIT_ARMATURE" and isinstance(active, Object):
             return lines.edit_bone_axis(active, chosen.which)
         case "ACTIVE":
             return lines.own_axis(active, chosen.which)
         case "BETWEEN":
             return lines.between_targets(selected_targets(context), active)
         case "CURSOR":
-            return lines.cursor_axis(scene.cursor, chosen.which)
+            return lines.cursor_axis(context.scene.cursor, chosen.which)
         case "VIEW":
             view = context.region_data or getattr(context.space_data, "region_3d", None)
             return lines.view_axis(view)

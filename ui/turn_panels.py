@@ -1,52 +1,45 @@
-"""Rotate About Axis, and what the viewport shows of it."""
+"""Turn, align and hinge on a chosen line, and what the viewport shows of it."""
 
 from bpy.types import Context
 
-from ..operators.turning import draw_axis
+from ..operators.turning import draw_direction, draw_pivot
 from ..state.settings import settings_of
 from .previews import current_axis
 from .sidebar import SidebarPanel, paragraph
+
+BUTTON_ROWS = (
+    {"keep_line": "Keep Line", "add_hinge": "Add Hinge"},
+    {"align_axis": "Align Axis", "align_line": "Align Line"},
+    {"orbit": "Key Orbit", "rotate_animation": "Rotate Animation"},
+)
 
 
 class GIMBAL_KIT_PT_turn(SidebarPanel):
     bl_label = "Rotate About Axis"
 
     def draw(self, context: Context) -> None:
-        layout, turn = self.split_layout(), settings_of(context).turn
-        row = layout.row(align=True)
-        row.use_property_split = False
-        row.prop(turn, "angle", text="")
+        settings = settings_of(context)
+        column = self.split_layout().column()
+        column.use_property_split = False
+        row = column.row(align=True)
+        row.prop(settings.turn, "angle", text="")
         row.operator("gimbal_kit.rotate_about_axis", text="Rotate")
-        draw_axis(layout, turn)
-        row = layout.row(align=True)
-        row.operator("gimbal_kit.keep_line")
-        row.operator("gimbal_kit.orbit", text="Key Orbit")
+        draw_direction(column, settings.turn)
+        draw_pivot(column, settings.turn)
+
+        row = column.row(align=True)
+        row.prop(settings, "show_axis", toggle=True)
+        row.prop(settings, "show_dial", toggle=True)
+        if settings.show_axis or settings.show_dial:
+            axis = current_axis(context)
+            if isinstance(axis, str):
+                paragraph(column, context, axis, "INFO")
+
+        buttons = column.column(align=True)
+        for names in BUTTON_ROWS:
+            row = buttons.row(align=True)
+            for name, text in names.items():
+                row.operator(f"gimbal_kit.{name}", text=text)
 
 
-class ViewportPanel(SidebarPanel):
-    bl_parent_id = "GIMBAL_KIT_PT_turn"
-    bl_options = {"DEFAULT_CLOSED"}
-    toggle: str
-    hint: str
-
-    def draw_header(self, context: Context) -> None:
-        self.draw_toggle(context, self.toggle)
-
-    def draw(self, context: Context) -> None:
-        axis = current_axis(context) if getattr(settings_of(context), self.toggle) else None
-        paragraph(self.layout, context, axis if isinstance(axis, str) else self.hint)
-
-
-class GIMBAL_KIT_PT_axis_preview(ViewportPanel):
-    bl_label = "Axis Preview"
-    toggle = "show_axis"
-    hint = "Shows the axis and the path of the active target"
-
-
-class GIMBAL_KIT_PT_dial(ViewportPanel):
-    bl_label = "Dial"
-    toggle = "show_dial"
-    hint = "Drag it to turn. Ctrl snaps, Shift is precise"
-
-
-CLASSES = (GIMBAL_KIT_PT_turn, GIMBAL_KIT_PT_axis_preview, GIMBAL_KIT_PT_dial)
+CLASSES = (GIMBAL_KIT_PT_turn,)
