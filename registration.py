@@ -3,11 +3,11 @@
 import bpy
 
 from . import cli, operators, ui
-from .state import settings
+from .state import scene_properties, watching
 from .ui import menus, overlay
 
-_CLASSES = (*settings.CLASSES, *operators.CLASSES, *ui.CLASSES)
-_ATTACHMENTS = (settings, menus, overlay, cli)
+_CLASSES = (*scene_properties.CLASSES, *operators.CLASSES, *ui.CLASSES)
+_ATTACHMENTS = (scene_properties, watching, menus, overlay, cli)
 
 
 def register() -> None:

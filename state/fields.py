@@ -3,24 +3,40 @@
 Nothing here that reads updates the scene, so panels and overlays may call it as they draw.
 """
 
-from math import pi
-from typing import NamedTuple
+from bisect import bisect_left
+from math import isclose, pi
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..core.conventions import BLENDER_AXES, Convention
-from ..core.euler import FLOAT32_LOCK, EulerAngles
+from ..core.axes import BLENDER_AXES
+from ..core.conventions import Convention
+from ..core.euler import EulerAngles
 from ..core.inputs import Array
-from ..core.matrices import angle_between, nearest_orthogonal
-from ..core.orders import euler_sequence
-from ..scene.conventions import kinds
-from ..scene.posing import ANGLE_TOLERANCE, Goal
+from ..core.matrices import nearest_orthogonal
+from ..core.orders import TAIT_BRYAN_ORDERS, euler_sequence
+from ..scene.animation.actions import clip_of
+from ..scene.animation.angle_keys import channel_fields, fields_showing
+from ..scene.animation.curves import plays
+from ..scene.animation.lock_frames import find_curve
+from ..scene.animation.player import key_times
+from ..scene.channels import rotation_property
+from ..scene.conventions import axes_change
+from ..scene.posing import Goal
 from ..scene.spaces import Space
-from ..scene.targets import Target, Targets, place_of, world_matrix
+from ..scene.targets import Target, Targets, owner, place_of, world_matrix
 from ..scene.writing import pose
+
+KeyState: TypeAlias = Literal["UNKEYED", "ANIMATED", "KEYED", "CHANGED"]
+
+SAME_TIME = 0.01  # frames; Blender takes keys this near for one
+SAME_VALUE = 1e-4
+SHEARED = 1e-5  # how far the volume between unit axes may fall short of one
 
 
 class Reading(NamedTuple):
+    """One target's rotation, as the panel shows it."""
+
     target: Target
     convention: Convention
     space: Space
@@ -32,47 +48,45 @@ class Reading(NamedTuple):
 def read_fields(
     target: Target, convention: Convention, space: Space, typed: Array | None
 ) -> Reading:
-    """Many sets of numbers give one rotation. Those last typed are shown while they still do."""
+    """Many sets of numbers give one rotation. The channels' come first, then those last typed."""
     rotation = space.rotations(Targets([target]))[0]
-    theirs = convention.converted(rotation, *kinds(target, space.name))
-    if typed is not None:
-        slack = ANGLE_TOLERANCE / 5 + FLOAT32_LOCK * abs(typed / convention.factors).max()
-        if angle_between(convention.matrices(typed), theirs) < slack:
-            return Reading(target, convention, space, rotation, theirs, typed)
-    values = convention.values(theirs, lock_tolerance=FLOAT32_LOCK)
-    values[abs(values / convention.factors) < FLOAT32_LOCK / 4] = 0
+    theirs = axes_change(target, convention, space).to_application(rotation)
+    values = fields_showing(theirs, convention, [channel_fields(target, convention, space), typed])
     return Reading(target, convention, space, rotation, theirs, values)
 
 
 def write_fields(shown: Reading, values: Array) -> list[str]:
     """Go from the numbers shown to these by way of those between, so typing 720 makes two turns."""
-    target, convention, space = shown.target, shown.convention, shown.space
+    convention = shown.convention
     change = convention.own(values) - convention.own(shown.values)
     length = float(abs(change).sum()) if all(convention.angle_fields) else 0.0
+    to_blender = axes_change(shown.target, convention, shown.space).to_blender
 
     def path(fractions: Array) -> Array:
-        theirs = convention.matrices(shown.values + np.outer(fractions, values - shown.values))
-        return convention.restored(theirs, *kinds(target, space.name))[:, None]
+        between = shown.values + np.outer(fractions, values - shown.values)
+        return to_blender(convention.matrices(between))[:, None]
 
-    preferred, sequence = None, convention.sequence
-    if convention.form == "EULER" and convention.axes is BLENDER_AXES and sequence.blender_order:
+    # Channels in the same order take the very change that was typed, even at lock.
+    preferred = None
+    sequence = convention.sequence
+    if convention.has_angles and convention.axes == BLENDER_AXES and sequence.blender_order:
         by_axis = change[np.argsort(sequence.axes)]
-        preferred = sequence.blender_order, -by_axis if sequence.clockwise else by_axis
-    goal = Goal(path, length, relative=False, space=space, preferred=preferred)
-    return pose(Targets([target]), lambda: goal, space)
+        preferred = (sequence.blender_order, -by_axis if sequence.clockwise else by_axis)
+    goal = Goal(path, length, relative=False, space=shown.space, preferred=preferred)
+    return pose(Targets([shown.target]), lambda: goal, shown.space)
 
 
 def gimbal(shown: Reading) -> tuple[EulerAngles, Array, Array] | None:
     """The angles shown, the world axes that they start from, and the target's place."""
-    convention, one = shown.convention, Targets([shown.target])
+    convention = shown.convention
     euler = convention.euler(shown.values)
     if euler is None:
         return None
     frame = np.eye(3)
     if shown.space.name not in ("WORLD", "REST_WORLD"):
-        frame = nearest_orthogonal(shown.space.from_world(one, frame[None])[0]).T
-    if convention.axes is not BLENDER_AXES:
-        frame = frame @ convention.axes.change(*kinds(shown.target, shown.space.name))[0].T
+        world_in_space = shown.space.from_world(Targets([shown.target]), frame[None])[0]
+        frame = nearest_orthogonal(world_in_space).T
+    frame = frame @ axes_change(shown.target, convention, shown.space).reference.T
     if convention.axes.inverse:
         # The inverse is the same turns taken about the other kind of axes, the other way round.
         sequence = euler.sequence
@@ -86,8 +100,49 @@ def gimbal(shown: Reading) -> tuple[EulerAngles, Array, Array] | None:
 def distortions(target: Target) -> list[str]:
     """What the target's matrix has that no rotation can express."""
     spanned = world_matrix(target).to_3x3().normalized().determinant()
-    found = {"mirrored": spanned < 0, "flat": spanned == 0, "sheared": 0 < abs(spanned) < 1 - 1e-5}
+    found = {
+        "mirrored": spanned < 0,
+        "flat": spanned == 0,
+        "sheared": 0 < abs(spanned) < 1 - SHEARED,
+    }
     return [name for name in found if found[name]]
+
+
+def channel_lock_distance(target: Target) -> float | None:
+    """Radians from lock of the target's own channels, or None if they are not Euler angles."""
+    if target.rotation_mode not in TAIT_BRYAN_ORDERS:
+        return None
+    middle = target.rotation_euler["XYZ".index(target.rotation_mode[1])]
+    return abs(middle % pi - pi / 2)
+
+
+def key_state(target: Target, frame: float) -> KeyState:
+    """How the rotation stands to the keys of the active action, at this scene frame."""
+    animation = owner(target).animation_data
+    clip = clip_of(animation)
+    if animation is None or clip is None:
+        return "UNKEYED"
+    name = rotation_property(target.rotation_mode)
+    path = target.path_from_id(name)
+    time = animation.nla_tweak_strip_time_to_scene(float(key_times(np.array(frame))), invert=True)
+    state: KeyState = "UNKEYED"
+    for index, value in enumerate(getattr(target, name)):
+        curve = find_curve(clip, path, index)
+        if curve is None or not plays(curve):
+            continue
+        # Strips mix other values in, so under them a difference is no sign of an edit.
+        if (
+            not isclose(curve.evaluate(time), value, abs_tol=SAME_VALUE)
+            and not animation.nla_tracks
+        ):
+            return "CHANGED"
+        points = curve.keyframe_points
+        place = bisect_left(range(len(points)), time - SAME_TIME, key=lambda n: points[n].co.x)
+        if place < len(points) and points[place].co.x <= time + SAME_TIME:
+            state = "KEYED"
+        elif state == "UNKEYED":
+            state = "ANIMATED"
+    return state
 
 
 def lock_nearness(distance: float) -> float:

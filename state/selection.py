@@ -1,8 +1,6 @@
 """What a context has selected, as targets."""
 
-from typing import Any
-
-from bpy.types import Context, Object
+from bpy.types import Armature, Context, Object
 
 from ..scene.targets import Target
 
@@ -12,17 +10,31 @@ def is_editing(context: Context) -> bool:
 
 
 def active_target(context: Context) -> Target | None:
-    obj: Any = context.view_layer.objects.active
+    """The active bone in Pose Mode, and otherwise the active object."""
+    obj = context.view_layer.objects.active
     if obj is None or obj.mode != "POSE":
         return obj
+    assert isinstance(obj.data, Armature)
+    assert obj.pose is not None
     bone = obj.data.bones.active
     return obj.pose.bones[bone.name] if bone else None
 
 
-def selected_targets(context: Context) -> list[Any]:
+def selected_targets(context: Context) -> list[Target]:
+    """The selected bones in Pose Mode, and otherwise the selected objects."""
     if context.mode == "POSE":
         return list(context.selected_pose_bones or ())
     return list(context.selected_objects or ())
+
+
+def animated_targets(context: Context) -> list[Target]:
+    """What the animation commands work on: the selection, with the bones of selected armatures."""
+    targets: list[Target] = []
+    for target in selected_targets(context):
+        targets.append(target)
+        if isinstance(target, Object) and target.pose:
+            targets.extend(target.pose.bones)
+    return targets
 
 
 def has_selection(context: Context) -> bool:
@@ -34,4 +46,5 @@ def has_selection(context: Context) -> bool:
 
 
 def edited_objects(context: Context) -> list[Object]:
+    """The objects in Edit Mode, one for each mesh, curve or armature."""
     return list(context.objects_in_mode_unique_data or ())

@@ -1,136 +1,55 @@
-"""What the panels keep with the scene, and so in the .blend file."""
+"""The one way to the panels' settings. `scene_properties` declares them to Blender."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
-import bpy
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    PointerProperty,
-    StringProperty,
-)
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Context, Object, Scene
 
-from . import live_fields
-from .convention_properties import FORM_ITEMS, OBJECT_SPACE_ITEMS, SPACE_ITEMS, ConventionProperties
+from .convention_properties import ConventionChoice
 from .turn_properties import KeptLineProperties, TurnProperties
 
-# Whatever draws in the viewport puts a function here, to hear when it is switched on or off.
+# Whatever runs only while a setting asks for it puts a function here, to hear of a change.
 toggle_listeners: list[Callable[[], None]] = []
 
 
-def settings_of(context: Context) -> Any:
-    return context.scene.gimbal_kit
-
-
-def _toggled(_settings: Any, _context: Context) -> None:
-    for listener in toggle_listeners:
-        listener()
-
-
-def _toggle(name: str, description: str) -> Any:
-    return BoolProperty(name=name, description=description, options=set(), update=_toggled)
-
-
-def _fields(size: int, *, in_radians: bool = False, **options: Any) -> Any:
-    return FloatVectorProperty(
-        name="Rotation",
-        description="The rotation that is seen. Type or drag to change it",
-        size=size,
-        get=lambda settings: live_fields.get(settings, size, in_radians),
-        set=lambda settings, values: live_fields.set_(settings, values, in_radians),
-        options=set(),
-        **options,
-    )
-
-
-class GimbalKitTurn(TurnProperties, PropertyGroup):
-    pass
-
-
-class GimbalKitTyped(PropertyGroup):
+class Typed(Protocol):
     """What was last typed for the target of this name, and what came of it."""
 
-    meaning: StringProperty()
-    numbers: FloatVectorProperty(size=4)
-    note: StringProperty()
-    reached: FloatVectorProperty(size=9)
+    name: str
+    meaning: str  # the convention and space that it was typed in
+    numbers: list[float]
+    note: str  # why it did not take
+    reached: list[float]  # the matrix that the target had then, row by row
 
 
-class GimbalKitOrderRisk(PropertyGroup):
-    distance: FloatProperty(subtype="ANGLE")
-    frame: FloatProperty()
-    has_frame: BoolProperty()
-    action: StringProperty()
+class TypedByName(Protocol):
+    def get(self, name: str, /) -> Typed | None: ...
+    def add(self) -> Typed: ...
 
 
-class GimbalKitRanking(PropertyGroup):
-    """The six orders for the target of this name, best first."""
+class Settings(ConventionChoice, KeptLineProperties):
+    """The types of the properties in `scene.gimbal_kit`."""
 
-    short_name: StringProperty()
-    mode: StringProperty()
-    orders: CollectionProperty(type=GimbalKitOrderRisk)
-
-
-class GimbalKitSettings(ConventionProperties, KeptLineProperties, PropertyGroup):
-    object_space: EnumProperty(
-        name="Space",
-        description="What an object's angles are relative to",
-        items=OBJECT_SPACE_ITEMS,
-        options=set(),
-    )
-    bone_space: EnumProperty(
-        name="Space",
-        description="What a bone's angles are relative to",
-        items=SPACE_ITEMS,
-        options=set(),
-    )
-    reference: PointerProperty(
-        name="Relative To", description="The object that angles are relative to", type=Object
-    )
-    form: EnumProperty(
-        name="Form",
-        description="What to copy, and how to read four pasted numbers",
-        items=FORM_ITEMS,
-        options=set(),
-    )
-    twist_axis: EnumProperty(
-        name="Twist Axis",
-        description="The target's own axis that twist is measured about",
-        items=[(name, name, f"Its {name} axis") for name in "XYZ"],
-        default="Y",
-        options=set(),
-    )
-
-    # One set of numbers, in the scene's unit or in those of a preset.
-    angles: _fields(3, in_radians=True, unit="ROTATION", step=100, precision=5)
-    degrees: _fields(3, step=50, precision=3)
-    numbers: _fields(4, step=1, precision=5)
-    typed: CollectionProperty(type=GimbalKitTyped)
-
-    turn: PointerProperty(type=GimbalKitTurn)
-
-    show_axis: _toggle(
-        "Axis Preview", "Draw the axis, and the path that the active target will take"
-    )
-    show_dial: _toggle("Dial", "Show a dial on the axis, which turns the selection when dragged")
-    show_rings: _toggle("Gimbal Rings", "Draw the three rings of the chosen order")
-
-    rankings: CollectionProperty(type=GimbalKitRanking)
+    order_keeps_space: bool
+    object_space: str
+    bone_space: str
+    reference: Object | None
+    form: str
+    copy_position: bool
+    twist_axis: str
+    keep: str
+    angles: Sequence[float]
+    typed: TypedByName
+    turn: TurnProperties
+    show_axis: bool
+    show_dial: bool
+    show_rings: bool
+    show_lock_frames: bool
+    show_ranking: bool
+    is_property_set: Callable[[str], bool]
 
 
-CLASSES = (GimbalKitTurn, GimbalKitTyped, GimbalKitOrderRisk, GimbalKitRanking, GimbalKitSettings)
-
-
-def attach() -> None:
-    # On the scene, typing in a field is an undo step; on the window manager it is not.
-    bpy.types.Scene.gimbal_kit = PointerProperty(type=GimbalKitSettings)  # pyright: ignore
-
-
-def detach() -> None:
-    del bpy.types.Scene.gimbal_kit  # pyright: ignore
-    live_fields.forget()
+def settings_of(holder: Context | Scene) -> Settings:
+    """The settings of a scene, or of a context's scene."""
+    scene = holder if isinstance(holder, Scene) else holder.scene
+    return scene.gimbal_kit  # pyright: ignore[reportAttributeAccessIssue]

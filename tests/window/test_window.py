@@ -28,21 +28,6 @@ def search(window, text):
     window.input("key", "Return")
 
 
-def drag_dial(window, *degrees, hold=None):
-    """Take the dial at its right-hand side, and go round it by way of these angles."""
-    x, y = window.run("on_screen((0, 0, 0))")
-    radius = window.run(
-        "1.1 * bpy.context.preferences.view.gizmo_size * bpy.context.preferences.system.ui_scale"
-    )
-    window.move(x + radius - 1, y)
-    window.move(x + radius, y)
-    window.input("mousedown", 1)
-    if hold:
-        window.input("keydown", hold)
-    for angle in map(math.radians, degrees):
-        window.move(x + 200 * math.cos(angle), y + 200 * math.sin(angle))
-
-
 def test_typing_an_angle_is_one_undo_step(window):
     window.do("bpy.data.objects['Cube'].rotation_euler.y = 0.4321; bpy.ops.ed.undo_push()")
     hover_over_field(window, "24.757")
@@ -71,40 +56,6 @@ def test_copy_and_paste_go_through_the_clipboard(window):
     window.do("bpy.data.objects['Cube'].rotation_euler.zero()")
     search(window, "Paste Rotation from Text")
     assert angles(window) == pytest.approx([24.9, 0, 90], abs=1e-3)
-
-
-def test_the_dial_makes_more_than_a_turn_in_one_undo_step(window):
-    window.do("settings().show_dial = settings().show_axis = True; bpy.ops.ed.undo_push()")
-    drag_dial(window, 100, 200, 300, 400)
-    window.input("mouseup", 1)
-    assert angles(window) == pytest.approx([0, 0, 400], abs=1)
-    window.input("key", "ctrl+z")
-    assert angles(window) == [0, 0, 0]
-    assert window.run("settings().show_dial")
-
-
-@pytest.mark.parametrize(("key", "expected", "within"), [("ctrl", 60, 1e-3), ("shift", 6.17, 0.1)])
-def test_the_dial_snaps_and_is_precise(window, key, expected, within):
-    window.do("settings().show_dial = True")
-    drag_dial(window, 30, 61.7, hold=key)
-    window.input("mouseup", 1)
-    window.input("keyup", key)
-    assert angles(window) == pytest.approx([0, 0, expected], abs=within)
-
-
-@pytest.mark.parametrize("mode", ["OBJECT", "EDIT"])
-def test_escape_restores_exactly(window, mode):
-    window.do("settings().show_dial = True; bpy.context.object.rotation_euler = (0.1, 0.2, 0.3)")
-    window.do(f"bpy.ops.object.mode_set(mode={mode!r})")
-    read = (
-        "(o := bpy.context.object).update_from_editmode(), "
-        "o.rotation_euler[:], [v.co[:] for v in o.data.vertices]"
-    )
-    before = window.run(read)
-    drag_dial(window, 40, 80)
-    assert window.run(read) != before
-    window.input("key", "Escape", "mouseup", 1)
-    assert window.run(read) == before
 
 
 def test_overlays_draw_only_when_asked_and_leave_nothing_behind(window, tmp_path):
