@@ -17,7 +17,7 @@ from .curves import plays
 from .player import key_times, scene_frames
 
 MOST_FRAMES = 50_000  # of a longer range, evenly spaced frames are read
-_JUST_BEFORE = 0.1  # frames
+_JUMP_SHARE = 0.1
 
 
 def find_curve(clip: Clip, path: str, index: int) -> FCurve | None:
@@ -32,9 +32,11 @@ def near_lock_spans(target: Target) -> list[LockSpan]:
         return []
     frames = _frames(animation)
     angles = _middle_angles(target, key_times(frames))
-    # A stepped key makes its whole change at the last moment.
-    late = _middle_angles(target, key_times(frames[1:] - _JUST_BEFORE))
-    return lock_spans(frames, angles, NEAR_LOCK, jumps=late == angles[:-1])
+    halfway = _middle_angles(target, key_times((frames[:-1] + frames[1:]) / 2))
+    # At a stepped key or the end of a strip, the angle is still or already at one end.
+    from_an_end = np.minimum(abs(halfway - angles[:-1]), abs(halfway - angles[1:]))
+    jumps = from_an_end < _JUMP_SHARE * abs(np.diff(angles))
+    return lock_spans(frames, angles, NEAR_LOCK, jumps)
 
 
 def _frames(animation: AnimData | None) -> Array:

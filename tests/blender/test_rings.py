@@ -12,7 +12,7 @@ from gimbal_kit.core.diagrams import gimbal_rings
 from gimbal_kit.state import live_fields
 from gimbal_kit.state.fields import gimbal
 
-WITH_RINGS = ["NONE", *(name for name, preset in PRESETS.items() if preset.form == "EULER")]
+WITH_RINGS = ["NONE", *(name for name, preset in PRESETS.items() if preset.has_angles)]
 
 
 def assert_rings_follow_the_fields(target):
