@@ -1,18 +1,48 @@
-"""Export and import tables of rotations."""
+"""Export and import tables of poses."""
 
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, Event
+import textwrap
+from collections.abc import Callable
+from dataclasses import fields
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, OperatorProperties, UILayout
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from ..core import RotationError
+from ..core.tables.mapping import CHOICES, LAYOUTS, AmbiguousTableError, TableMapping
+from ..scene.animation.progress import Progress
+from ..scene.files import absolute
 from ..scene.tables.exporting import export_table
-from ..scene.tables.importing import import_table
-from ..state.convention_properties import FORM_ITEMS, chosen_convention
+from ..scene.tables.importing import column_suggestions, import_table
+from ..scene.tables.report import ImportReport
+from ..state.convention_properties import FORM_ITEMS, ConventionProperties, chosen_convention
 from ..state.selection import is_editing, selected_targets
 from .base import ConventionOperator, Result
 
+_MAPPING_NAMES = [field.name for field in fields(TableMapping)]
+_DIALOG_GROUPS = (
+    (
+        "file_layout",
+        "rotation_columns",
+        "form",
+        "angle_unit",
+        "inverted",
+        "zero_first",
+        "short_way",
+    ),
+    ("time_column", "time_unit", "rate"),
+    ("position", "position_columns", "length_unit"),
+    ("name_column", "replace"),
+)
+# In pixels.
+_DIALOG_WIDTH = 460
+_MARGIN = 40
+_LETTER_WIDTH = 6
+
 
 class GIMBAL_KIT_OT_export_table(ConventionOperator, ExportHelper):
-    """Save the selection's rotations over a range of frames as a CSV table"""
+    """Save the selection's rotations, and positions too, over a range of frames as a CSV table"""
 
     bl_idname = "gimbal_kit.export_table"
     bl_label = "Export Rotation Table"
@@ -25,6 +55,13 @@ class GIMBAL_KIT_OT_export_table(ConventionOperator, ExportHelper):
         name="Frame Start", description="The first frame", options={"SKIP_SAVE"}
     )
     frame_end: IntProperty(name="End", description="The last frame", options={"SKIP_SAVE"})
+    position: BoolProperty(
+        name="Position", description="Add the position, in the application's axes and unit"
+    )
+    seconds: BoolProperty(name="Seconds", description="Add the time since the first frame")
+    wrap: BoolProperty(
+        name="Wrap Angles", description="Keep angles within one turn, as a controller takes them"
+    )
 
     def invoke(self, context: Context, event: Event) -> Result:  # pyright: ignore
         self.take_settings(context)
@@ -36,71 +73,229 @@ class GIMBAL_KIT_OT_export_table(ConventionOperator, ExportHelper):
         column = layout.column(align=True)
         column.prop(self, "frame_start")
         column.prop(self, "frame_end")
-        layout.prop(self, "form")
+        for name in ("form", "position", "seconds", "wrap"):
+            layout.prop(self, name)
         self.draw_convention(layout)
 
     def run(self, context: Context) -> None:
         self.fill_from(context.scene, ["frame_start", "frame_end"])
-        rows = export_table(
-            selected_targets(context),
-            self.properties.filepath,
-            chosen_convention(self, context),
-            frames=range(self.frame_start, self.frame_end + 1),
-            form=self.form,
-            **self.where,
-        )
-        self.report({"INFO"}, f"Exported {rows:,} rows")
+        with self.progress(context) as progress:
+            rows = export_table(
+                selected_targets(context),
+                self.properties.filepath,
+                chosen_convention(self, context),
+                frames=range(self.frame_start, self.frame_end + 1),
+                form=self.form,
+                position=self.position,
+                seconds=self.seconds,
+                wrap=self.wrap,
+                progress=progress,
+                **self.where,
+            )
+        left_out = "" if self.position else ", without positions"
+        self.report({"INFO"}, f"Exported {rows:,} rows{left_out}")
+
+
+def _choice_items(name: str) -> list[tuple[str, str, str]]:
+    items = [("AUTO", "Automatic", "As the file states; where that leaves doubt, you are asked")]
+    for choice in CHOICES[name]:
+        label = LAYOUTS[choice].label if name == "file_layout" else choice.replace("_", " ").title()
+        items.append((choice, label, ""))
+    return items
+
+
+def _kept_in_presets(name: str) -> object:
+    """One of the convention's properties, without the flag that keeps it out of saved presets."""
+    declared = ConventionProperties.__annotations__[name]
+    return declared.function(**declared.keywords | {"options": set()})
+
+
+def _column_search(choice: str) -> Callable[[OperatorProperties, Context, str], list[str]]:
+    def search(chosen: OperatorProperties, context: Context, _typed: str) -> list[str]:
+        convention = chosen_convention(chosen, context)
+        try:
+            return column_suggestions(chosen.filepath, convention, chosen.file_layout, choice)
+        except RotationError:
+            return []
+
+    return search
 
 
 class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
-    """Key the selection, or whatever the rows name, from a CSV table of angles or quaternions"""
+    """Key the selection, or whatever the rows name, from a table or log of rotations or poses"""
 
     bl_idname = "gimbal_kit.import_table"
     bl_label = "Import Rotation Table"
-    bl_options = {"UNDO"}
+    bl_options = {"UNDO", "PRESET"}
 
-    filter_glob: StringProperty(default="*.csv;*.tsv;*.txt;*.log", options={"HIDDEN"})
-    unit: EnumProperty(
-        name="Unit",
-        description="The unit of angles whose header states none",
-        items=[
-            ("AUTO", "Automatic", "The application's unit, or degrees where that is beyond doubt"),
-            ("DEGREES", "Degrees", "360 to a turn"),
-            ("RADIANS", "Radians", "Two pi to a turn"),
-        ],
+    filter_glob: StringProperty(default="*.csv;*.tsv;*.txt;*.log;*.chan;*.dat", options={"HIDDEN"})
+    file_layout: EnumProperty(
+        name="File Layout",
+        description="The kind of file, if it has no header",
+        items=_choice_items("file_layout"),
     )
+    form: EnumProperty(
+        name="Form", description="What the rotation's columns hold", items=_choice_items("form")
+    )
+    rotation_columns: StringProperty(
+        name="Rotation Columns",
+        description="Titles or numbers, with commas, in the order of the application's fields",
+        search=_column_search("rotation_columns"),
+    )
+    position_columns: StringProperty(
+        name="Position Columns",
+        description="The titles or numbers of x, y and z, with commas between",
+        search=_column_search("position_columns"),
+    )
+    time_column: StringProperty(
+        name="Time Column",
+        description='The title or number of the times or frames, or "none"',
+        search=_column_search("time_column"),
+    )
+    name_column: StringProperty(
+        name="Name Column",
+        description='The title or number of the objects\' names, or "none"',
+        search=_column_search("name_column"),
+    )
+    angle_unit: EnumProperty(
+        name="Angle Unit", description="The unit of the angles", items=_choice_items("angle_unit")
+    )
+    time_unit: EnumProperty(
+        name="Time Unit", description="The unit of the times", items=_choice_items("time_unit")
+    )
+    length_unit: EnumProperty(
+        name="Length Unit",
+        description="The unit of the positions",
+        items=_choice_items("length_unit"),
+    )
+    rate: FloatProperty(
+        name="Rate",
+        description="Rows or frames a second, where there is no time. 0 is the scene's frame rate",
+        min=0,
+    )
+    inverted: BoolProperty(
+        name="Inverted",
+        description="Each row holds the inverse of the pose, as some sensors log it",
+    )
+    zero_first: BoolProperty(name="First Row as Zero", description="Measure poses from the first")
+    short_way: BoolProperty(
+        name="Always Short Way", description="Take every jump the short way, though it may be meant"
+    )
+    position: BoolProperty(name="Position", description="Key the table's positions too")
     replace: BoolProperty(
         name="Replace Keys",
-        description="Replace rotation keys that are already in the table's range",
+        description="Replace keys that are already in the table's range",
         options={"SKIP_SAVE"},
     )
+    unit: EnumProperty(
+        description="For scripts: the unit of angles whose header states none",
+        items=_choice_items("angle_unit"),
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    refusal: StringProperty(
+        description="Why the last attempt failed, for the dialog", options={"HIDDEN", "SKIP_SAVE"}
+    )
+    preset: _kept_in_presets("preset")
+    order: _kept_in_presets("order")
+    intrinsic: _kept_in_presets("intrinsic")
+    clockwise: _kept_in_presets("clockwise")
+
+    _is_interactive = False
+    _previewed: tuple[object, ImportReport | RotationError] | None = None
 
     @classmethod
     def problem(cls, context: Context) -> str | None:
         return "Leave Edit Mode first" if is_editing(context) else None
 
     def invoke(self, context: Context, event: Event) -> Result:  # pyright: ignore
+        # Blender offers the last import's choices, but they were made for another file.
+        for name in _MAPPING_NAMES:
+            if not self.properties.is_property_set(name):
+                self.properties.property_unset(name)
         self.take_settings(context)
+        self._is_interactive = True
+        if self.properties.is_property_set("filepath"):
+            manager = context.window_manager
+            return manager.invoke_props_dialog(self, width=_DIALOG_WIDTH, confirm_text="Import")
         return ImportHelper.invoke(self, context, event)  # pyright: ignore
 
     def draw(self, context: Context) -> None:
         layout = self.split_layout()
-        layout.prop(self, "replace")
-        layout.label(text="Where the table does not say")
-        layout.prop(self, "unit")
+        outcome = self._preview(context)
+        if isinstance(outcome, ImportReport):
+            _draw_text(layout, context, [self.refusal], alert=True)
+            _draw_text(layout, context, outcome.lines + outcome.notes)
+        elif absolute(self.filepath).is_file():
+            _draw_text(layout, context, [str(outcome)], alert=True)
+
         self.draw_convention(layout)
+        for names in _DIALOG_GROUPS:
+            column = layout.column()
+            for name in names:
+                row = column.row()
+                row.alert = isinstance(outcome, AmbiguousTableError) and outcome.choice == name
+                row.active = self.position or name not in ("position_columns", "length_unit")
+                row.prop(self, name)
+
+    def execute(self, context: Context) -> Result:
+        if not self._is_interactive:
+            return super().execute(context)
+        try:
+            self.run(context)
+        except RotationError as error:
+            # Ask in a dialog, so that the file and the choices so far are not lost.
+            refusal = "" if isinstance(error, AmbiguousTableError) else str(error)
+            operator = bpy.ops.gimbal_kit.import_table
+            operator("INVOKE_DEFAULT", True, **self.as_keywords() | {"refusal": refusal})
+            return {"CANCELLED"}
+        return {"FINISHED"}
 
     def run(self, context: Context) -> None:
-        report = import_table(
-            selected_targets(context) or None,
-            self.properties.filepath,
-            chosen_convention(self, context),
-            unit=self.unit,
-            replace=self.replace,
-            **self.where,
-        )
+        with self.progress(context) as progress:
+            report = self._import(context, progress=progress)
         self.report({"INFO"}, str(report))
         self.warn(report.notes)
+
+    def _preview(self, context: Context) -> ImportReport | RotationError:
+        """The dialog is drawn often, so the file is read again only after a change."""
+        inputs = (self.as_keywords(), selected_targets(context))
+        if self._previewed is None or self._previewed[0] != inputs:
+            try:
+                self._previewed = (inputs, self._import(context, preview=True))
+            except RotationError as error:
+                self._previewed = (inputs, error.with_traceback(None))
+        return self._previewed[1]
+
+    def _import(
+        self, context: Context, *, preview: bool = False, progress: Progress | None = None
+    ) -> ImportReport:
+        return import_table(
+            selected_targets(context) or None,
+            self.filepath,
+            chosen_convention(self, context),
+            mapping=TableMapping(**{name: getattr(self, name) for name in _MAPPING_NAMES}),
+            position=self.position,
+            unit=self.unit,
+            replace=self.replace,
+            preview=preview,
+            progress=progress,
+            **self.where,
+        )
+
+
+def _draw_text(layout: UILayout, context: Context, lines: list[str], alert: bool = False) -> None:
+    """A box of text, wrapped by hand since Blender's labels do not wrap."""
+    if not any(lines):
+        return
+    width = _DIALOG_WIDTH
+    if context.area and context.area.type == "FILE_BROWSER":
+        width = context.region.width / context.preferences.system.ui_scale
+    letters = max(int((width - _MARGIN) / _LETTER_WIDTH), 1)
+    column = layout.box().column(align=True)
+    column.alert = alert
+    for line in lines:
+        for part in textwrap.wrap(line, letters):
+            column.label(text=part, translate=False)
 
 
 CLASSES = (GIMBAL_KIT_OT_export_table, GIMBAL_KIT_OT_import_table)

@@ -4,33 +4,68 @@ import csv
 import io
 from collections.abc import Iterator
 
-from ..conventions import Convention
+import numpy as np
+
+from ..conventions import METRES, Convention
 from ..inputs import Array
 from .names import guarded
 
 _ROWS_AT_ONCE = 20_000
+_DECIMALS = 9
+_DECIMALS_OF_DEGREES = 6
 
 
 def table_lines(
-    frames: Array, names: list[tuple[str, str]], values: Array, convention: Convention, space: str
+    frames: Array,
+    names: list[tuple[str, str]],
+    values: Array,
+    convention: Convention,
+    space: str,
+    *,
+    positions: Array | None = None,
+    seconds: Array | None = None,
 ) -> Iterator[str]:
-    """`names` pairs an object with a bone or "", and `values` is (frames, targets, fields)."""
-    unit = " (deg)" if convention.degrees else " (rad)"
-    fields = zip(convention.fields, convention.angle_fields, strict=True)
-    titles = [name + unit * is_angle for name, is_angle in fields]
-    yield _row("frame", "object", "bone", *titles, "convention", "space")
+    """The header, and then the rows in blocks.
+
+    `names` pairs an object with a bone or "". `values` is (frames, targets, fields), `positions`
+    is (frames, targets, 3) in the convention's unit of length, and `seconds` is (frames,).
+    """
+    clocks = {"frame": frames}
+    if seconds is not None:
+        clocks["time (s)"] = seconds
+    formats = _rotation_formats(convention)
+    values = values.round(_DECIMALS) + 0.0  # adding zero clears the sign of -0.0
+    if positions is not None:
+        unit = next(name for name, metres in METRES.items() if metres == (convention.metres or 1))
+        formats |= {f"position {axis} ({unit})": "%.9g" for axis in "xyz"}  # all of a float32
+        values = np.concatenate([values, positions], axis=-1)
+    yield _row(*clocks, "object", "bone", *formats, "convention", "space")
 
     # All but the numbers is the same on every frame, so it goes through the CSV writer once.
-    decimals = [6 if convention.degrees and is_angle else 9 for is_angle in convention.angle_fields]
-    numbers = ",".join(f"%.{count}f" for count in decimals)
-    tail = _row(convention.key, space)
-    heads = [_row(*map(guarded, name))[:-2].replace("%", "%%") for name in names]
-    templates = [f"%.10g,{head},{numbers},{tail}" for head in heads]
+    frame_template = ""
+    for name in names:
+        name_cells = [guarded(part).replace("%", "%%") for part in name]
+        clock_cells = ["%.10g"] * len(clocks)
+        frame_template += _row(*clock_cells, *name_cells, *formats.values(), convention.key, space)
+    moments = np.column_stack(list(clocks.values()))
+    numbers = np.concatenate([moments[:, None].repeat(len(names), axis=1), values], axis=-1)
     step = max(1, _ROWS_AT_ONCE // len(names))
     for start in range(0, len(frames), step):
-        rows = (values[start : start + step].round(max(decimals)) + 0.0).tolist()
-        for frame, poses in zip(frames[start : start + step].tolist(), rows, strict=True):
-            yield from (line % (frame, *pose) for line, pose in zip(templates, poses, strict=True))
+        block = numbers[start : start + step]
+        yield (frame_template * len(block)) % tuple(block.ravel().tolist())
+
+
+def _rotation_formats(convention: Convention) -> dict[str, str]:
+    """Each field's title, and the format of its numbers."""
+    formats = {}
+    for name, is_angle in zip(convention.fields, convention.angle_fields, strict=True):
+        if not is_angle:
+            formats[name] = f"%.{_DECIMALS}f"
+        elif convention.degrees:
+            formats[f"{name} (deg)"] = f"%.{_DECIMALS_OF_DEGREES}f"
+        else:
+            formats[f"{name} (rad)"] = f"%.{_DECIMALS}f"
+    return formats
 
 
 def _row(*cells: str) -> str:

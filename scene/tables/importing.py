@@ -1,138 +1,194 @@
-"""Key targets from a CSV table of rotations."""
+"""Key targets from a CSV table of poses."""
 
 import os
-from dataclasses import dataclass
-from math import inf, pi
 
 import numpy as np
 
 from ...core import RotationError
-from ...core.animation.flips import without_flips
-from ...core.animation.timeline import ragged
 from ...core.conventions import Convention
-from ...core.inputs import Array, finite
-from ...core.tables import MAX_BYTES, MAX_ROWS
+from ...core.inputs import Array, finite, one_of
+from ...core.tables import MAX_BYTES
+from ...core.tables.cells import Lines
+from ...core.tables.finding import suggestions
+from ...core.tables.head import read_head
+from ...core.tables.mapping import ANGLE_UNITS, SECONDS_IN, TableMapping
+from ...core.tables.poses import poses_of
 from ...core.tables.reading import Series, Table, read_table
 from ..animation.pose_keys import Poses, key_poses
-from ..conventions import as_convention, kinds
+from ..animation.progress import Progress, stage
+from ..conventions import as_convention, axes_change
 from ..evaluation import current_scene
-from ..files import absolute
+from ..files import FilePath, opened_text
 from ..obstacles import require_posable
 from ..reading import checked_frames
 from ..spaces import Space
-from ..targets import OneOrMany, Target, Targets, as_targets
+from ..targets import OneOrMany, Target, Targets, as_targets, label, owner
+from .exporting import frame_rate
 from .matching import match_series
+from .report import ImportedPose, ImportReport
 
-# In order of preference. The library's own ranking goes by language, and garbles short names.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-
-
-@dataclass
-class ImportReport:
-    targets: list[Target]
-    rows: int
-    read_as: str
-    notes: list[str]
-
-    def __str__(self) -> str:
-        return f"Keyed {len(self.targets)} target(s) from {self.rows:,} rows of {self.read_as}"
+_READING_SHARE = 0.4  # of the time that an import takes
+_ROUNDED_FRAME = 0.02  # how far a time such as 0.0417 may be from the whole frame that it means
+_CLOSEST_KEYS = 2e-4  # frames; Blender plays keys that are nearer as one
 
 
 def import_table(
     targets: OneOrMany | None,
-    path: str | os.PathLike[str],
+    path: FilePath,
     convention: str | Convention = "XYZ",
     *,
+    mapping: TableMapping | None = None,
+    position: bool = False,
     unit: str = "AUTO",
     space: str = "WORLD",
     relative_to: Target | None = None,
     frame_start: float | None = None,
     replace: bool = False,
+    as_camera: bool = False,
+    preview: bool = False,
+    progress: Progress | None = None,
 ) -> ImportReport:
     """Key the targets that the rows name: among `targets`, or with None in the whole file.
 
-    What the table states of its convention, unit and space wins over the arguments. Times in
-    seconds begin at `frame_start`, which is the scene's by default.
+    `mapping` says how to read the table, and what it leaves open is found in the file.
+    `convention`, `space` and the angles' `unit` apply where the table states none. Times begin at
+    `frame_start`, the scene's by default. With `preview`, nothing is keyed.
+
+    Raises AmbiguousTableError where two readings are plausible, and RotationError for a fault in
+    the file or for keys in the way without `replace`. Nothing has changed then.
     """
-    table = read_table(_text(path), as_convention(convention), unit)
+    table = _read(path, as_convention(convention), mapping, position, unit, progress)
     matches, notes = match_series(
         table.series, None if targets is None else list(as_targets(targets))
     )
+    notes += _leave_out_linked(matches)
+    if table.has_position and not position:
+        notes.append("The table's positions were left out; choose Position to key them too")
     chosen = Targets(list(matches))
-    stated = (table.space or space).upper()
-    within = Space.checked(
-        stated, relative_to if stated == "OBJECT" or not table.space else None, chosen
-    )
+    space = (table.space or space).upper()
+    uses_reference = space == "OBJECT" or not table.space
+    within = Space.checked(space, relative_to if uses_reference else None, chosen)
     require_posable(chosen)
-    frames, rotations = [], []
+
+    poses: dict[Target, Poses] = {}
+    short_ways = 0
+    doubtful = 0
     for target, series in matches.items():
-        times, values = _with_spins(
-            table.convention, _frames(table, series, frame_start), series.values
+        frames, theirs, positions, flips = poses_of(
+            table, series, _frames(table, series, frame_start)
         )
-        frames.append(times)
-        rotations.append(
-            table.convention.restored(
-                table.convention.matrices(values), *kinds(target, within.name)
-            )
+        change = axes_change(target, table.convention, within, as_camera=as_camera)
+        rotations = change.to_blender(theirs)
+        if positions is not None:
+            positions = change.positions_to_blender(positions, rotations)
+        poses[target] = Poses(frames, rotations, positions)
+        if flips:
+            short_ways += flips.count
+            doubtful += np.count_nonzero(flips.doubtful)
+    if doubtful:
+        notes.append(
+            f"{doubtful:,} jump(s) may be meant, and go the long way; see Always Short Way"
         )
-    poses = dict(zip(chosen, map(Poses, frames, rotations), strict=True))
-    notes += key_poses(poses, within, replace=replace)
-    rows = sum(len(series.clock) for series in matches.values())
+
+    keyed = chosen.items
+    if not preview:
+        keying = stage(progress, _READING_SHARE, 1)
+        notes += key_poses(poses, within, replace=replace, progress=keying)
+    first = poses[chosen.items[0]]
+    all_frames = np.concatenate([each.frames[[0, -1]] for each in poses.values()])
     return ImportReport(
-        chosen.items, rows, f"{table.convention.description}, in space {within.name}", notes
+        targets=keyed,
+        rows=sum(len(series.clock) for series in matches.values()),
+        read_as=_description(table, within),
+        notes=notes,
+        mapping=table.mapping,
+        columns=table.columns,
+        frame_range=(float(all_frames.min()), float(all_frames.max())),
+        first_pose=ImportedPose.of(first, 0),
+        last_pose=ImportedPose.of(first, -1),
+        dropouts=table.dropouts,
+        short_ways=short_ways,
+        is_preview=preview,
     )
 
 
-def _text(path: str | os.PathLike[str]) -> str:
-    import charset_normalizer  # ships with Blender, and is slow to import
+def column_suggestions(
+    path: FilePath, convention: Convention, file_layout: str, choice: str
+) -> list[str]:
+    """Likely values for one of a mapping's choices of columns."""
+    with opened_text(path, MAX_BYTES) as file:
+        return suggestions(read_head(Lines(file), file_layout), convention, choice)
 
-    file = absolute(path)
-    try:
-        if file.exists() and not file.is_file():
-            raise RotationError(f"{file} is not a file")
-        if file.stat().st_size > MAX_BYTES:
-            raise RotationError(f"{file.name} is larger than the limit of {MAX_BYTES >> 20} MB")
-        data = file.read_bytes()
-    except OSError as error:
-        raise RotationError(f"Cannot read {file}: {error.strerror}") from None
-    readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=inf)
-    if not readings:
-        raise RotationError(f"{file.name} is not text. Save it as CSV")
-    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
+
+def _read(
+    path: FilePath,
+    convention: Convention,
+    mapping: TableMapping | None,
+    position: bool,
+    unit: str,
+    progress: Progress | None,
+) -> Table:
+    unit = one_of(unit, ("AUTO", *ANGLE_UNITS), "unit")
+    if mapping is not None and not isinstance(mapping, TableMapping):
+        raise RotationError(f"The mapping must be a TableMapping, not {mapping!r:.60}")
+    with opened_text(path, MAX_BYTES) as file:
+        size = os.fstat(file.fileno()).st_size
+
+        def show_progress() -> None:
+            if progress:
+                progress(_READING_SHARE * os.lseek(file.fileno(), 0, os.SEEK_CUR) / size)
+
+        return read_table(
+            file,
+            convention,
+            mapping or TableMapping(),
+            position=position,
+            unit=unit,
+            after_block=show_progress,
+        )
+
+
+def _leave_out_linked(matches: dict[Target, Series]) -> list[str]:
+    """Linked targets cannot be keyed, but need not stop the others. Returns the notes."""
+    linked = [target for target in matches if owner(target).library]
+    if len(linked) == len(matches):
+        return []
+    for target in linked:
+        del matches[target]
+    return [f"{label(target)} from a linked file was left out" for target in linked]
 
 
 def _frames(table: Table, series: Series, frame_start: float | None) -> Array:
-    frames, scene = series.clock, current_scene()
-    if table.in_seconds:
-        start = finite(scene.frame_start if frame_start is None else frame_start, "start frame")
-        frames = start + frames * scene.render.fps / scene.render.fps_base
-        # Times such as 0.0417 are rounded, and stand for whole frames if they all do.
-        if abs(frames - frames.round()).max() < 0.02 and np.diff(frames.round()).all():
-            frames = frames.round()
+    """The scene frame of each row."""
+    frames = series.clock
+    if table.counts != "FRAMES":
+        start = current_scene().frame_start if frame_start is None else frame_start
+        frames_per_step = frame_rate() if table.counts == "SECONDS" else 1
+        frames = finite(start, "start frame") + series.clock * frames_per_step
+        whole = frames.round()
+        if abs(frames - whole).max() < _ROUNDED_FRAME and np.diff(whole).all():
+            frames = whole
     frames = checked_frames(frames, 1).astype(np.float32).astype(np.float64)
-    if len(close := np.flatnonzero(np.diff(frames) < 2e-4)):
-        raise RotationError(
-            f"Near frame {frames[close[0]]:g} the rows are too close for separate keys"
-        )
+    too_close = np.diff(frames) < _CLOSEST_KEYS
+    if too_close.any():
+        frame = frames[too_close.argmax()]
+        raise RotationError(f"Near frame {frame:g} the rows are too close for separate keys")
     return frames
 
 
-def _with_spins(convention: Convention, frames: Array, values: Array) -> tuple[Array, Array]:
-    """Add rows between sparse angles, so that 0 to 720 makes its two turns in any rotation mode."""
-    euler = convention.euler(values)
-    if euler is None or len(frames) < 2:
-        return frames, values
-    signs, offsets = without_flips(frames, euler)
-    angles = euler.angles * signs + offsets
-    counts = np.ceil(abs(np.diff(angles, axis=0)).max(axis=1) / (pi / 2) - 1e-6)
-    counts = np.where(np.diff(frames) > 1.001, counts.clip(1, np.diff(frames) * 8), 1).astype(int)
-    if (counts == 1).all():
-        return frames, values
-    if counts.sum() > MAX_ROWS:
-        raise RotationError(
-            f"Keying every turn would take more than the limit of {MAX_ROWS:,} keys"
-        )
-    row, step = ragged(np.append(counts, 1))
-    times = np.interp(row + step / np.append(counts, 1)[row], np.arange(len(frames)), frames)
-    times = times.astype(np.float32).astype(np.float64)
-    return times, convention.shown(np.column_stack([np.interp(times, frames, a) for a in angles.T]))
+def _description(table: Table, space: Space) -> str:
+    mapping = table.mapping
+    parts = [table.convention.description]
+    if mapping.inverted:
+        parts.append("inverted")
+    if mapping.zero_first:
+        parts.append("from the first row")
+    if mapping.length_unit != "AUTO":
+        parts.append(f"positions in {mapping.length_unit.lower()}")
+    if mapping.time_unit in SECONDS_IN:
+        parts.append(f"times in {mapping.time_unit.lower()}")
+    elif table.counts == "SECONDS":
+        parts.append(f"{mapping.rate:g} a second")
+    elif table.counts == "ROWS":
+        parts.append("one row a frame")
+    return f"{', '.join(parts)}, in space {space.name}"
