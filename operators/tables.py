@@ -1,7 +1,6 @@
 """Export and import tables of poses."""
 
 import textwrap
-from collections.abc import Callable
 from dataclasses import fields
 
 import bpy
@@ -10,7 +9,14 @@ from bpy.types import Context, Event, OperatorProperties, UILayout
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..core import RotationError
-from ..core.tables.mapping import CHOICES, LAYOUTS, AmbiguousTableError, TableMapping
+from ..core.tables.mapping import (
+    CHOICES,
+    HELP,
+    LAYOUTS,
+    AmbiguousTableError,
+    TableMapping,
+    spelled_out,
+)
 from ..scene.animation.progress import Progress
 from ..scene.files import absolute
 from ..scene.tables.exporting import export_table
@@ -99,9 +105,13 @@ class GIMBAL_KIT_OT_export_table(ConventionOperator, ExportHelper):
 def _choice_items(name: str) -> list[tuple[str, str, str]]:
     items = [("AUTO", "Automatic", "As the file states; where that leaves doubt, you are asked")]
     for choice in CHOICES[name]:
-        label = LAYOUTS[choice].label if name == "file_layout" else choice.replace("_", " ").title()
+        label = LAYOUTS[choice].label if name == "file_layout" else spelled_out(choice)
         items.append((choice, label, ""))
     return items
+
+
+def _enum_choice(name: str) -> object:
+    return EnumProperty(name=spelled_out(name), description=HELP[name], items=_choice_items(name))
 
 
 def _kept_in_presets(name: str) -> object:
@@ -110,7 +120,7 @@ def _kept_in_presets(name: str) -> object:
     return declared.function(**declared.keywords | {"options": set()})
 
 
-def _column_search(choice: str) -> Callable[[OperatorProperties, Context, str], list[str]]:
+def _column_choice(choice: str) -> object:
     def search(chosen: OperatorProperties, context: Context, _typed: str) -> list[str]:
         convention = chosen_convention(chosen, context)
         try:
@@ -118,7 +128,7 @@ def _column_search(choice: str) -> Callable[[OperatorProperties, Context, str], 
         except RotationError:
             return []
 
-    return search
+    return StringProperty(name=spelled_out(choice), description=HELP[choice], search=search)
 
 
 class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
@@ -129,58 +139,19 @@ class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
     bl_options = {"UNDO", "PRESET"}
 
     filter_glob: StringProperty(default="*.csv;*.tsv;*.txt;*.log;*.chan;*.dat", options={"HIDDEN"})
-    file_layout: EnumProperty(
-        name="File Layout",
-        description="The kind of file, if it has no header",
-        items=_choice_items("file_layout"),
-    )
-    form: EnumProperty(
-        name="Form", description="What the rotation's columns hold", items=_choice_items("form")
-    )
-    rotation_columns: StringProperty(
-        name="Rotation Columns",
-        description="Titles or numbers, with commas, in the order of the application's fields",
-        search=_column_search("rotation_columns"),
-    )
-    position_columns: StringProperty(
-        name="Position Columns",
-        description="The titles or numbers of x, y and z, with commas between",
-        search=_column_search("position_columns"),
-    )
-    time_column: StringProperty(
-        name="Time Column",
-        description='The title or number of the times or frames, or "none"',
-        search=_column_search("time_column"),
-    )
-    name_column: StringProperty(
-        name="Name Column",
-        description='The title or number of the objects\' names, or "none"',
-        search=_column_search("name_column"),
-    )
-    angle_unit: EnumProperty(
-        name="Angle Unit", description="The unit of the angles", items=_choice_items("angle_unit")
-    )
-    time_unit: EnumProperty(
-        name="Time Unit", description="The unit of the times", items=_choice_items("time_unit")
-    )
-    length_unit: EnumProperty(
-        name="Length Unit",
-        description="The unit of the positions",
-        items=_choice_items("length_unit"),
-    )
-    rate: FloatProperty(
-        name="Rate",
-        description="Rows or frames a second, where there is no time. 0 is the scene's frame rate",
-        min=0,
-    )
-    inverted: BoolProperty(
-        name="Inverted",
-        description="Each row holds the inverse of the pose, as some sensors log it",
-    )
-    zero_first: BoolProperty(name="First Row as Zero", description="Measure poses from the first")
-    short_way: BoolProperty(
-        name="Always Short Way", description="Take every jump the short way, though it may be meant"
-    )
+    file_layout: _enum_choice("file_layout")
+    form: _enum_choice("form")
+    angle_unit: _enum_choice("angle_unit")
+    time_unit: _enum_choice("time_unit")
+    length_unit: _enum_choice("length_unit")
+    rotation_columns: _column_choice("rotation_columns")
+    position_columns: _column_choice("position_columns")
+    time_column: _column_choice("time_column")
+    name_column: _column_choice("name_column")
+    rate: FloatProperty(name="Rate", description=HELP["rate"], min=0)
+    inverted: BoolProperty(name="Inverted", description=HELP["inverted"])
+    zero_first: BoolProperty(name="First Row as Zero", description=HELP["zero_first"])
+    short_way: BoolProperty(name="Always Short Way", description=HELP["short_way"])
     position: BoolProperty(name="Position", description="Key the table's positions too")
     replace: BoolProperty(
         name="Replace Keys",

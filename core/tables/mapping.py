@@ -52,6 +52,22 @@ CHOICES = {
     "time_unit": ("FRAMES", *SECONDS_IN),
     "length_unit": tuple(METRES_IN),
 }
+# Each choice in words, for the dialog and the command line.
+HELP = {
+    "file_layout": "The kind of file, if it has no header",
+    "form": "What the rotation's columns hold",
+    "rotation_columns": "Titles or numbers, with commas, in the order of the application's fields",
+    "position_columns": "The titles or numbers of x, y and z, with commas",
+    "time_column": 'The title or number of the times or frames, or "none"',
+    "name_column": 'The title or number of the column that names objects, or "none"',
+    "angle_unit": "The unit of the angles",
+    "time_unit": "The unit of the times",
+    "length_unit": "The unit of the positions",
+    "rate": "Rows or frames a second, where there is no time. 0 is the scene's frame rate",
+    "inverted": "Each row holds the inverse of the pose, as some sensors log it",
+    "zero_first": "Measure the poses from the first one",
+    "short_way": "Take every jump the short way round, even one that may be meant",
+}
 
 
 @dataclass(frozen=True)
@@ -72,10 +88,10 @@ class TableMapping:
     angle_unit: str = "AUTO"
     time_unit: str = "AUTO"
     length_unit: str = "AUTO"
-    rate: float = 0.0  # rows or frames a second, where there is no time; 0 is the scene's rate
-    inverted: bool = False  # each row holds the inverse of the pose
-    zero_first: bool = False  # poses are measured from the first one
-    short_way: bool = False  # even jumps that may be meant go the short way round
+    rate: float = 0.0
+    inverted: bool = False
+    zero_first: bool = False
+    short_way: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -93,9 +109,14 @@ class AmbiguousTableError(RotationError):
     """
 
     def __init__(self, problem: str, choice: str, answers: Sequence[str] = ()) -> None:
-        message = f"{problem}: choose the {choice.replace('_', ' ').title()}"
+        message = f"{problem}: choose the {spelled_out(choice)}"
         if answers:
             message += f" ({' or '.join(answers[:6])})"
         super().__init__(message)
         self.choice = choice
         self.answers = list(answers)
+
+
+def spelled_out(name: str) -> str:
+    """As the dialog shows a choice or its value: "Angle Unit" for angle_unit."""
+    return name.replace("_", " ").title()

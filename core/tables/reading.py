@@ -132,7 +132,14 @@ class _Reading:
         )
         dropouts = len(cells.rows) - len(rows)
         return Table(
-            mapping, self._roles(time_unit), convention, space, counts, series, dropouts, self.has_position
+            mapping,
+            self._roles(time_unit),
+            convention,
+            space,
+            counts,
+            series,
+            dropouts,
+            self.has_position,
         )
 
     def _convention(self, chosen: Convention) -> Convention:
