@@ -196,7 +196,7 @@ class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
         if isinstance(outcome, ImportReport):
             _draw_text(layout, context, [self.refusal], alert=True)
             _draw_text(layout, context, outcome.lines + outcome.notes)
-        elif absolute(self.filepath).is_file():
+        elif absolute(self.properties.filepath).is_file():
             _draw_text(layout, context, [str(outcome)], alert=True)
 
         self.draw_convention(layout)
@@ -216,8 +216,8 @@ class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
         except RotationError as error:
             # Ask in a dialog, so that the file and the choices so far are not lost.
             refusal = "" if isinstance(error, AmbiguousTableError) else str(error)
-            operator = bpy.ops.gimbal_kit.import_table
-            operator("INVOKE_DEFAULT", True, **self.as_keywords() | {"refusal": refusal})
+            chosen = self.as_keywords() | {"refusal": refusal}
+            bpy.ops.gimbal_kit.import_table("INVOKE_DEFAULT", True, **chosen)  # pyright: ignore
             return {"CANCELLED"}
         return {"FINISHED"}
 
@@ -242,7 +242,7 @@ class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
     ) -> ImportReport:
         return import_table(
             selected_targets(context) or None,
-            self.filepath,
+            self.properties.filepath,
             chosen_convention(self, context),
             mapping=TableMapping(**{name: getattr(self, name) for name in _MAPPING_NAMES}),
             position=self.position,
