@@ -4,7 +4,9 @@ A target is an Object or a PoseBone. Angles are in radians, except in other appl
 """
 
 from .core import RotationError
+from .scene.aligning import align
 from .scene.animation.flips import remove_flips
+from .scene.animation.hinges import add_hinge
 from .scene.animation.orbit import orbit
 from .scene.conventions import read_as, read_text, write_as, write_text
 from .scene.conversion.converting import ConversionReport, convert_animation
@@ -21,6 +23,8 @@ __all__ = [
     "OrderRanking",
     "OrderRisk",
     "RotationError",
+    "add_hinge",
+    "align",
     "convert_animation",
     "export_table",
     "import_table",

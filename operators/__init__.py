@@ -1,10 +1,10 @@
 """Operators: properties, a poll, one call into `scene`, and one report."""
 
-from . import angles, animation, conversion, dial, tables, takes, turning
+from . import aligning, angles, animation, conversion, dial, hinges, tables, takes, turning
 
 # The menu shows them in these sections.
 SECTIONS = (
-    (*turning.CLASSES, *dial.CLASSES, *takes.CLASSES),
+    (*turning.CLASSES, *dial.CLASSES, *aligning.CLASSES, *hinges.CLASSES, *takes.CLASSES),
     angles.CLASSES,
     (*conversion.CLASSES, *animation.CLASSES),
     tables.CLASSES,

@@ -32,6 +32,10 @@ class Clip:
     def slot_name(self) -> str | None:
         return self.slot.name_display if self.slot else None
 
+    def find(self, path: str, index: int) -> FCurve | None:
+        bag = self._bag()
+        return bag.fcurves.find(path, index=index) if bag else None
+
     def new_curve(self, path: str, index: int, group: str | None) -> FCurve:
         bag = self._bag(ensure=True)
         assert bag is not None

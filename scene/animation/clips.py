@@ -59,7 +59,7 @@ class Catalog:
     def __init__(self, objects: Iterable[Object]) -> None:
         clips = [clip for action in bpy.data.actions for clip in object_clips(action)]
         self.users = users_of(clips)
-        uses = {obj: list(_uses(obj)) for obj in objects}
+        uses = {obj: list(uses_of(obj)) for obj in objects}
         for clip in clips:
             if not self.users[clip] and not clip.action.library:
                 self.users[clip] = self._claimants(clip)
@@ -92,7 +92,7 @@ class Catalog:
         return animated if len(animated) == 1 else set()
 
 
-def _uses(obj: Any) -> Iterator[Use]:
+def uses_of(obj: Any) -> Iterator[Use]:
     if animation := obj.animation_data:
         solo = animation.use_nla and any(track.is_solo for track in animation.nla_tracks)
         if clip := clip_of(animation):
