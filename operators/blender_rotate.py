@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import bpy
 import numpy as np
@@ -13,7 +14,8 @@ from mathutils import Vector
 from ..core import RotationError
 from ..core.inputs import Array
 from ..scene.ancestry import nearest_above
-from ..scene.targets import Target, Targets, place_of
+from ..scene.evaluation import update
+from ..scene.targets import Target, Targets
 from ..scene.writing import turn_goal, world_axes
 from ..state.selection import edited_objects, is_editing, selected_targets
 from ..state.turns import Turn, edits_foreign_data
@@ -38,20 +40,37 @@ def needs_blender(context: Context) -> bool:
 
 
 def rotate_with_blender(context: Context, turn: Turn, angle: float) -> None:
-    targets = _targets(context)
+    """Raises RotationError if nothing is selected, or if the targets' lines must be one."""
+    if is_editing(context):
+        targets = Targets(edited_objects(context) or [context.view_layer.objects.active])
+    else:
+        targets = Targets(selected_targets(context))
     turn_goal(targets, turn.axis, angle, turn.pivot, turn.space)  # which refuses absurd numbers
-    # Rotate gives channels the short way round, so whole turns take steps of under half a turn.
-    has_channels = not is_editing(context) and not _is_proportional(context)
-    steps = int(abs(angle) / math.pi) + 1 if has_channels else 1
-    for direction, others in _groups(context, turn, targets):
-        with deselected(others):
-            for _ in range(steps):
-                _rotate(context, turn, direction, angle / steps)
+    axes = np.broadcast_to(world_axes(targets, turn.axis, turn.space), (len(targets), 3))
+    has_own_pivots = turn.pivot is None and not turn.at_unknown_median
+    pivots = targets.matrices()[:, :3, 3] if has_own_pivots else [turn.pivot] * len(targets)
+    if len(targets) == 1 or not (has_own_pivots or turn.space == "LOCAL"):
+        _rotate(context, axes[0], pivots[0], angle)
+        return
+
+    # Rotate takes one line, so each target has a turn to itself.
+    if is_editing(context) or _is_proportional(context):
+        advice = "choose a world axis, and a pivot such as Median Point"
+        raise RotationError(f"Blender's Rotate must turn all these about one line: {advice}")
+    children_stay = context.mode == "OBJECT" and context.tool_settings.use_transform_skip_children
+    is_topmost = nearest_above(targets) < 0
+    with deselected(targets):
+        for place in np.flatnonzero(is_topmost | children_stay):
+            _set_selected(targets.items[place], True)
+            _rotate(context, axes[place], pivots[place], angle)
+            _set_selected(targets.items[place], False)
 
 
 def drag_with_blender(context: Context, turn: Turn, *, until_release: bool) -> None:
-    """Start Rotate's own drag, about the active target's axis."""
-    _rotate(context, turn, turn.world_axis(context), None, until_release=until_release)
+    """Start Rotate's own drag, about the active target's line."""
+    pivot = None if turn.at_unknown_median else turn.for_active(context)[1]
+    with _settings(context, turn.world_axis(context), pivot) as options:
+        bpy.ops.transform.rotate("INVOKE_DEFAULT", True, release_confirm=until_release, **options)
 
 
 @contextmanager
@@ -59,16 +78,16 @@ def deselected(items: Iterable[Target | BMVert]) -> Iterator[None]:
     """Leave these selected objects, bones or vertices out of a turn."""
     left_out = list(items)
     for item in left_out:
-        set_selected(item, False)
+        _set_selected(item, False)
     try:
         yield
     finally:
         for item in left_out:
             if not isinstance(item, BMVert) or item.is_valid:  # Auto Merge removes vertices
-                set_selected(item, True)
+                _set_selected(item, True)
 
 
-def set_selected(item: Target | BMVert, selected: bool) -> None:
+def _set_selected(item: Target | BMVert, selected: bool) -> None:
     if isinstance(item, PoseBone):
         holder = item if hasattr(item, "select") else item.bone  # which older versions use
         setattr(holder, "select", selected)  # noqa: B010
@@ -76,50 +95,26 @@ def set_selected(item: Target | BMVert, selected: bool) -> None:
         item.select_set(selected)
 
 
-def _targets(context: Context) -> Targets:
-    if is_editing(context):
-        return Targets(edited_objects(context) or [context.view_layer.objects.active])
-    return Targets(selected_targets(context))
+def _rotate(context: Context, axis: Array, pivot: Array | None, angle: float) -> None:
+    # Rotate gives channels the short way round, so whole turns take steps of under half a turn.
+    keeps_turns = not is_editing(context) and not _is_proportional(context)
+    steps = int(abs(angle) / math.pi) + 1 if keeps_turns else 1
+    with _settings(context, axis, pivot) as options:
+        for _ in range(steps):
+            update()
+            finished = bpy.ops.transform.rotate(value=angle / steps, **options) == {"FINISHED"}
+            if not finished and is_editing(context):
+                raise RotationError("Select the elements to turn")
 
 
-def _groups(context: Context, turn: Turn, targets: Targets) -> list[tuple[Array, list[Target]]]:
-    """Rotate takes one axis at a time. Each axis that is needed, with the targets to leave out."""
-    has_one_pivot = turn.pivot is not None or turn.at_unknown_median
-    axes = np.broadcast_to(world_axes(targets, turn.axis, turn.space), (len(targets), 3))
-    if len(targets) == 1 or (has_one_pivot and turn.space == "WORLD"):
-        return [(axes[0], [])]
-    if is_editing(context) or (_is_proportional(context) and turn.space == "LOCAL"):
-        advice = "choose a pivot other than their own origins, and a world axis"
-        raise RotationError(
-            f"With this tool option or data, all must turn about one line: {advice}"
-        )
-    # Turning about own origins, Rotate would turn the child of a selected parent twice.
-    is_topmost = nearest_above(targets) < 0
-    groups = []
-    for axis in np.unique(axes[is_topmost], axis=0):
-        turning = is_topmost & (axes == axis).all(axis=1)
-        groups.append((axis, targets.where(~turning).items))
-    return groups
-
-
-def _rotate(
-    context: Context,
-    turn: Turn,
-    direction: Array,
-    angle: float | None,
-    *,
-    until_release: bool = False,
-) -> None:
-    """Run Rotate on the selection. With no angle, it follows the mouse."""
+@contextmanager
+def _settings(context: Context, axis: Array, pivot: Array | None) -> Iterator[dict[str, Any]]:
+    """Rotate's properties for this line, with the scene set up for them. No pivot is the median."""
     tools = context.tool_settings
-    targets = _targets(context)
-    pivot = turn.pivot
-    if pivot is None and not turn.at_unknown_median and (len(targets) == 1 or is_editing(context)):
-        pivot = place_of(targets.items[0])
     options = {
         "orient_axis": "Z",
         "orient_type": "GLOBAL",
-        "orient_matrix": Vector(direction.tolist()).to_track_quat("Z", "Y").to_matrix(),
+        "orient_matrix": Vector(axis.tolist()).to_track_quat("Z", "Y").to_matrix(),
         "orient_matrix_type": "GLOBAL",
         "constraint_axis": (False, False, True),  # which also makes the angle right-handed
         "mirror": True,
@@ -141,22 +136,35 @@ def _rotate(
             stack.callback(setattr, block, name, old)
             setattr(block, name, value)
 
-        # The header's pivot point would win over the centre that is given.
-        in_place = pivot is None and not turn.at_unknown_median
-        override(
-            tools, "transform_pivot_point", "INDIVIDUAL_ORIGINS" if in_place else "MEDIAN_POINT"
-        )
+        # The header's Individual Origins would win over the centre that is given.
+        override(tools, "transform_pivot_point", "MEDIAN_POINT")
         if _only_locations(context) and context.region_data is None:
             # Outside a viewport Rotate overlooks this option, but it respects locks.
-            for target in context.editable_objects if _is_proportional(context) else targets:
+            reached = selected_targets(context)
+            if _is_proportional(context):
+                reached = context.editable_objects or ()
+            for target in reached:
                 override(target, "lock_rotation", (True, True, True))
                 override(target, "lock_rotation_w", True)
-        if angle is None:
-            bpy.ops.transform.rotate(
-                "INVOKE_DEFAULT", True, release_confirm=until_release, **options
-            )
-        elif bpy.ops.transform.rotate(value=angle, **options) != {"FINISHED"}:
-            raise RotationError("Blender's Rotate found nothing selected that it can turn")
+        if context.mode == "EDIT_GREASE_PENCIL" and context.region_data is None:
+            stack.enter_context(_in_a_viewport(context))
+        yield options
+
+
+@contextmanager
+def _in_a_viewport(context: Context) -> Iterator[None]:
+    """Without a window, Blender 4.3 crashes on Grease Pencil outside a viewport.
+
+    It also crashes on anything in a viewport's main region, so this takes its header.
+    """
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                header = next(region for region in area.regions if region.type == "HEADER")
+                with context.temp_override(window=window, area=area, region=header):
+                    yield
+                return
+    raise RotationError("Turning Grease Pencil needs a 3D Viewport in the workspace")
 
 
 def _is_proportional(context: Context) -> bool:

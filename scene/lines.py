@@ -33,6 +33,7 @@ class Line:
     is_normal: bool = False  # it stands on a face, and stays square to it under any scale
     holder: Target | None = None  # the object or bone that it was picked on
     vertices: Sequence[BMVert] = ()  # those that gave it, in Edit Mode
+    mesh: BMesh | None = None  # theirs, since Blender drops them once nothing refers to it
 
     @property
     def ends(self) -> Array | None:
@@ -96,7 +97,8 @@ def on_mesh(obj: Target | None, source: str) -> Line:
         raise RotationError("Make a mesh active, and select an edge, two vertices or a face of it")
     pick = {"EDGE": _active_edge, "VERTICES": _two_vertices, "NORMAL": _face_normal}[source]
     if obj.mode == "EDIT":
-        return replace(pick(obj, bmesh.from_edit_mesh(obj.data)), holder=obj)
+        mesh = bmesh.from_edit_mesh(obj.data)
+        return replace(pick(obj, mesh), holder=obj, mesh=mesh)
     copy = bmesh.new()
     try:
         copy.from_mesh(

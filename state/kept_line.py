@@ -27,7 +27,7 @@ def keep_line(context: Context, line: Line) -> None:
 def kept_line(context: Context) -> Line:
     """Where the line is now. With no holder, or once that is gone, it lies where it was picked."""
     settings = settings_of(context)
-    if not any(settings.kept_vector):
+    if not any(settings.kept_vector[:]):
         raise RotationError("No line is kept yet: choose an axis and use Keep Line")
     holder = _holder(context)
     line = Line(

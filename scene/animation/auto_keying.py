@@ -129,15 +129,16 @@ def _insert(key: _Key) -> None:
         "INSERTKEY_REPLACE": _only_replaces(),
         "INSERTKEY_CYCLE_AWARE": scene.tool_settings.use_keyframe_cycle_aware,
     }
+    group = {"group": key.group} if key.group else {}  # an empty name would make a group
     # Like Rotate, pass over a path that leads nowhere or cannot be keyed.
     with suppress(TypeError, RuntimeError):
         key.block.keyframe_insert(
             key.path,
             index=key.index,
             frame=scene.frame_current_final,
-            group=key.group,
             options={flag for flag, is_on in flags.items() if is_on},
             keytype=scene.tool_settings.keyframe_type,
+            **group,
         )
 
 
