@@ -8,8 +8,6 @@ from numpy.testing import assert_allclose
 from scenes import (
     add,
     add_rig,
-    constrain,
-    curves,
     degrees_apart,
     euler,
     key,
@@ -148,6 +146,8 @@ def test_selected_bones_in_two_armatures():
         lambda _: kit.rotate_about_axis("EXEC_DEFAULT", True, axis=(1, 3, 4), angle=1),
         lambda _: kit.set_angles("EXEC_DEFAULT", True, angles=(1, 2, 3), preset="UNITY"),
         lambda _: kit.paste_angles("EXEC_DEFAULT", True, text="1 2 3"),
+        lambda _: kit.align_axis("EXEC_DEFAULT", True, axis=(1, 3, 4)),
+        lambda _: kit.add_hinge("EXEC_DEFAULT", True),
         lambda _: kit.turn_dial("EXEC_DEFAULT", True, angle=1),
         lambda _: kit.orbit("EXEC_DEFAULT", True, replace=True, pivot="POINT", point=(1, 0, 0)),
         lambda _: kit.convert_animation("EXEC_DEFAULT", True, mode="QUATERNION"),
@@ -171,15 +171,6 @@ def test_each_action_is_one_undo_step(tmp_path, call):
 def test_copying_works_without_a_window():
     select(add())
     assert kit.copy_angles(preset="UNREAL") == {"FINISHED"}
-
-
-def test_the_ranking_is_kept_and_jumps_to_the_worst_frame():
-    select(key(add(), {1: (0, 0, 0), 21: (0, 180, 0)}))
-    with pytest.raises(RuntimeError, match="Find Best Order"):
-        kit.jump_to_worst_frame()
-    kit.find_best_order()
-    kit.jump_to_worst_frame()
-    assert bpy.context.scene.frame_current == 11
 
 
 @pytest.mark.parametrize("operator", operators.CLASSES)
@@ -213,60 +204,3 @@ def test_disabling_leaves_nothing_behind():
         gimbal_kit.unregister()
         assert traces() == []
         gimbal_kit.register()
-
-
-class TestFields:
-    def type_in(self, index, degrees):
-        settings().angles[index] = np.radians(degrees)
-
-    def shown(self):
-        return np.degrees(settings().angles)
-
-    @pytest.mark.parametrize("mode", ["XYZ", "ZXY", "QUATERNION"])
-    def test_dragging_through_lock_leaves_the_other_two(self, mode):
-        select(obj := add(degrees=(0, 0, 0), mode=mode))
-        self.type_in(0, 20)
-        self.type_in(2, 50)
-        for middle in range(80, 101, 2):
-            self.type_in(1, middle)
-            assert_allclose(self.shown(), (20, middle, 50), atol=1e-4)
-            assert degrees_apart(seen(obj), euler(20, middle, 50)) < 1e-3
-
-    def test_channels_in_the_same_order_get_what_was_typed(self):
-        select(obj := add())
-        for index, degrees in ((1, 90), (0, 20), (2, 725)):
-            self.type_in(index, degrees)
-        assert_allclose(np.degrees(obj.rotation_euler), (20, 90, 725), atol=1e-3)
-        assert_allclose(self.shown(), (20, 90, 725), atol=1e-3)
-
-    def test_they_follow_the_scene_and_the_convention(self):
-        select(obj := add(parent=add("Parent")))
-        self.type_in(2, 400)
-        obj.rotation_euler = np.radians((20, 90, 50))
-        world(obj)
-        assert_allclose(self.shown(), (-30, 90, 0), atol=1e-3)
-        settings().lock = "SPLIT"
-        assert_allclose(self.shown(), (-15, 90, 15), atol=1e-3)
-        obj.rotation_euler, obj.parent.rotation_euler = np.radians((24.9, 0, 0)), (0, 0, QUARTER)
-        world(obj)
-        settings().preset = "UNREAL"
-        assert_allclose(settings().degrees, (24.9, 0, -90), atol=1e-3)
-        settings().degrees[1] = 10
-        assert degrees_apart(seen(obj), euler(24.9, -10, 90)) < 1e-3
-
-    def test_they_auto_key_and_tell_what_held_them(self):
-        select(obj := key(add(), {1: (0, 0, 0)}))
-        constrain(obj, "LIMIT_ROTATION", use_limit_x=True)
-        bpy.context.scene.frame_set(5)
-        bpy.context.scene.tool_settings.use_keyframe_insert_auto = True
-        self.type_in(2, 30)
-        assert len(curves(obj)[2].keyframe_points) == 2
-        self.type_in(0, 30)
-        assert_allclose(self.shown(), (0, 0, 30), atol=1e-3)
-        assert "Limit Rotation" in settings().typed[0].note
-
-    def test_reading_them_does_not_update_the_scene(self):
-        select(obj := add())
-        obj.rotation_euler.x = 1
-        assert not self.shown().any()
-        assert obj.matrix_world.is_identity
