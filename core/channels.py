@@ -21,6 +21,7 @@ def matrix_from_channels(values: Array, mode: str) -> Array:
         # Blender plays the zero quaternion as half a turn about X.
         return matrix_from_quaternion(np.where(_is_zero(values), (0, 1, 0, 0), values))
     if mode == "AXIS_ANGLE":
+        # It plays a zero axis as no turn.
         values = np.where(_is_zero(values[..., 1:]), (0, 0, 1, 0), values)
         return matrix_from_axis_angle(values[..., 1:], values[..., 0])
     return matrix_from_euler(values[..., euler_sequence(mode).axes], mode)
@@ -48,10 +49,9 @@ def with_locks(new: Array, old: Array, mode: str, locks: Array, lock_4d: Array) 
     held = np.where(locks & lock_4d[:, None], old, new)
     as_euler = locks[:, 1:].any(axis=1) & ~lock_4d
     if as_euler.any():
-        after, before = (
-            channels_from_matrices(matrix_from_channels(values[None, as_euler], mode), "XYZ")
-            for values in (new, old)
-        )
+        # Without 4L, Blender holds the XYZ angles of a quaternion or an axis-angle.
+        before = channels_from_matrices(matrix_from_channels(old[None, as_euler], mode), "XYZ")
+        after = channels_from_matrices(matrix_from_channels(new[None, as_euler], mode), "XYZ")
         rotation = matrix_from_euler(np.where(locks[as_euler, 1:], before, after))
         held[as_euler] = channels_from_matrices(rotation, mode, old[as_euler])[0]
     return held

@@ -1,14 +1,14 @@
 """Turn what callers pass into arrays, or say what is wrong with it."""
 
 from collections.abc import Collection
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
 from .errors import RotationError
 
-Array: TypeAlias = npt.NDArray[Any]
+Array: TypeAlias = np.ndarray
 
 
 class Indexable(Protocol):
@@ -68,11 +68,15 @@ def common_batch(*shapes: tuple[int, ...]) -> tuple[int, ...]:
 class ItemError(RotationError):
     """A fault in one item of a batch."""
 
-    def __init__(self, cause: str, position: int = 0, batch: tuple[int, ...] = ()) -> None:
-        index = tuple(map(int, np.unravel_index(position, batch)))
-        where = f" (at index {index[0] if len(index) == 1 else index})" if batch else ""
-        super().__init__(cause + where)
-        self.cause, self.position = cause, position
+    def __init__(self, cause: str, index: int, batch: tuple[int, ...]) -> None:
+        """`index` counts through the flattened batch."""
+        self.cause = cause
+        self.index = index
+        if len(batch) > 1:
+            cause += f" (at index {tuple(map(int, np.unravel_index(index, batch)))})"
+        elif batch:
+            cause += f" (at index {index})"
+        super().__init__(cause)
 
 
 def refuse(bad: Array | np.bool_ | bool, cause: str) -> None:

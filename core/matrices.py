@@ -1,10 +1,8 @@
 """Check that matrices are rotations, and find the nearest rotation to those that are not."""
 
-from typing import Any
-
 import numpy as np
 
-from .blocks import evaluate
+from .blocks import Components, cross, dot, evaluate
 from .errors import RotationError
 from .inputs import Array, ArrayLike, not_finite, numbers, refuse
 
@@ -14,21 +12,27 @@ ROUNDING_FLAW = 3e-7
 SINGULAR_VOLUME = 1e-7
 # Below this thickness a float32 matrix has lost too many digits to tell its rotation.
 THIN = 1e-3
+# A column that is this many times shorter than the longest starts to count as thin.
+SHORT_COLUMN = 100
+# How far the last row of a 4x4 matrix may be from 0, 0, 0, 1.
+AFFINE_SLACK = 1e-3
+# Newton's iteration squares its error, so a squared gap this small leaves only rounding.
+POLAR_GAP = 1e-14
+POLAR_ROUNDS = 30
 
 
 def nearest_rotation(matrix: ArrayLike) -> Array:
-    """The rotation of a matrix that may be rounded, scaled or sheared (its polar factor)."""
+    """The rotations (..., 3, 3) of 3x3 or 4x4 matrices that may be rounded, scaled or sheared.
 
-    def formula(m: Array) -> list[Array]:
-        _refuse_improper(m)
-        return [_flat(_polar(m))]
-
-    return evaluate(formula, [(linear_part(matrix), 2)], [(3, 3)])[0]
+    Each is the matrix's polar factor. Raises RotationError for a matrix that is mirrored,
+    singular or not finite.
+    """
+    return evaluate(lambda m: [flat(_proper_polar(m))], [(linear_part(matrix), 2)], [(3, 3)])[0]
 
 
 def nearest_orthogonal(matrix: Array) -> Array:
     """As `nearest_rotation`, but a mirror stays a mirror. The matrix must be invertible."""
-    return evaluate(lambda m: [_flat(_polar(m))], [(matrix, 2)], [(3, 3)])[0]
+    return evaluate(lambda m: [flat(_polar(m))], [(matrix, 2)], [(3, 3)])[0]
 
 
 def volume(matrix: Array) -> Array:
@@ -44,33 +48,15 @@ def thickness(matrix: Array) -> Array:
 def plain_rotations(matrix: Array) -> tuple[Array, Array]:
     """Nearest rotations in one pass, and a mask of the mirrored, thin or NaN ones left unsolved."""
 
-    def formula(m: Array) -> list[Any]:
-        flaw = _flaw(m)
-        if (flaw <= ROUNDING_FLAW**2).all():
-            return [_flat(m), [flaw * 0]]
-        unsolved = ~(_thickness(m) >= THIN)
-        return [_flat(_polar(m)), [unsolved]]
+    def formula(m: Array) -> list[Components]:
+        is_rotation = _is_rotation(m)
+        if is_rotation.all():
+            return [flat(m), [~is_rotation]]
+        is_solid = _thickness(m) >= THIN
+        return [flat(_polar(m)), [~is_solid]]
 
     rotations, unsolved = evaluate(formula, [(matrix, 2)], [(3, 3), ()])
-    return rotations, unsolved != 0
-
-
-def determinant(matrix: Array) -> Array:
-    return evaluate(lambda m: [[_dot(_cross(m[0], m[1]), m[2])]], [(matrix, 2)], [()])[0]
-
-
-def solve(matrix: Array, vector: Array) -> Array:
-    """What 3x3 matrices carry to these vectors, several times faster than numpy finds it."""
-
-    def formula(m: Array, v: Array) -> list[Array]:
-        x, y, z = m
-        across = _cross(y, z)
-        combined = np.array(
-            [_dot(row, v) for row in zip(across, _cross(z, x), _cross(x, y), strict=True)]
-        )
-        return [combined / _dot(across, x)]
-
-    return evaluate(formula, [(matrix, 2), (vector, 1)], [(3,)])[0]
+    return rotations, unsolved.astype(bool)
 
 
 def transposed(matrix: Array) -> Array:
@@ -80,8 +66,8 @@ def transposed(matrix: Array) -> Array:
 def angle_between(first: Array, second: Array) -> Array:
     """The angle of the turn from one rotation matrix to another, accurate when it is small."""
     difference = first - second
-    chord = np.sqrt(np.einsum("...ij,...ij->...", difference, difference) / 8)
-    return 2 * np.arcsin(np.minimum(chord, 1))
+    half_sine = np.sqrt(np.einsum("...ij,...ij->...", difference, difference) / 8)
+    return 2 * np.arcsin(np.minimum(half_sine, 1))
 
 
 def linear_part(matrix: ArrayLike) -> Array:
@@ -90,7 +76,7 @@ def linear_part(matrix: ArrayLike) -> Array:
     if array.shape[-2:] == (4, 4):
         refuse(~np.isfinite(array).all(axis=(-2, -1)), not_finite("matrix"))
         refuse(
-            (np.abs(array[..., 3, :] - (0, 0, 0, 1)) > 1e-3).any(axis=-1),
+            (np.abs(array[..., 3, :] - (0, 0, 0, 1)) > AFFINE_SLACK).any(axis=-1),
             "The last row of the 4x4 matrix is not 0, 0, 0, 1: is it transposed?",
         )
         return array[..., :3, :3]
@@ -99,76 +85,79 @@ def linear_part(matrix: ArrayLike) -> Array:
     return array
 
 
-def checked(m: Array) -> tuple[Array, Any]:
-    """For formulas: rotations for these matrices, and the square of how far each was from one."""
-    flaw = _flaw(m)
-    exact = flaw <= ROUNDING_FLAW**2
-    if np.count_nonzero(exact) == exact.size:
-        return m, flaw
-    _refuse_improper(m)
-    return np.where(exact, m, _polar(m)), flaw
+def as_rotations(m: Array) -> Array:
+    """For formulas: the matrices that are rotations as they are, and the nearest for the rest."""
+    is_rotation = _is_rotation(m)
+    if np.count_nonzero(is_rotation) == is_rotation.size:
+        return m
+    return np.where(is_rotation, m, _proper_polar(m))
 
 
-def _flaw(m: Array) -> Any:
-    x, y, z = m[0], m[1], m[2]
-    # Two orthonormal rows and their cross product make a rotation; NaN fails the test too.
-    flaw = _squared(_dot(x, x) - 1, _dot(y, y) - 1, _dot(x, y))
-    return flaw + _squared(*[a - b for a, b in zip(_cross(x, y), z, strict=True)])
+def rounding_noise(m: Array) -> Array:
+    """For formulas: how far the rows are from those of a rotation, down to the last digit."""
+    x, y, z = m
+    errors = np.array([dot(x, x) - 1, dot(y, y) - 1, dot(x, y), *(cross(x, y) - z)])
+    return np.sqrt((errors * errors).sum(axis=0))
 
 
-def _refuse_improper(m: Array) -> None:
+def flat(m: Array) -> Array:
+    """For formulas: the nine entries, row by row."""
+    return m.reshape(9, *m.shape[2:])
+
+
+def _is_rotation(m: Array) -> Array:
+    # Of all matrices with determinant 1, only rotations have squares that add up to as little
+    # as 3. So this is 0 for a rotation, and grows with the square of the distance from one.
+    extra_volume = _determinant(m) - 1
+    squared_flaw = _norm_squared(m) + 2 * extra_volume * (extra_volume - 1)
+    return squared_flaw <= 3 + ROUNDING_FLAW**2  # NaN fails too
+
+
+def _proper_polar(m: Array) -> Array:
+    """The polar factor. Raises RotationError unless that is a rotation."""
     spanned = _volume(m)
-    if np.all(spanned > SINGULAR_VOLUME):
-        return
-    refuse(~np.isfinite(m).all(axis=(0, 1)), not_finite("matrix"))
-    refuse(abs(spanned) <= SINGULAR_VOLUME, "The matrix is singular, so it has no rotation")
-    refuse(spanned < 0, "The matrix is mirrored, and does not tell along which axis")
+    polar = _polar(m)
+    # The iteration overflows where the columns' lengths are hundreds of digits apart.
+    is_singular = (abs(spanned) <= SINGULAR_VOLUME) | np.isnan(polar[0, 0])
+    if np.count_nonzero(is_singular | (spanned < 0)):
+        refuse(~np.isfinite(m).all(axis=(0, 1)), not_finite("matrix"))
+        refuse(is_singular, "The matrix is singular, so it has no rotation")
+        refuse(spanned < 0, "The matrix is mirrored, and does not tell along which axis")
+    return polar
 
 
-def _volume(m: Array) -> Any:
+def _volume(m: Array) -> Array:
     m = m / abs(m).max(axis=0)  # so that squares neither overflow nor vanish
-    x, y, z = m / np.sqrt((m * m).sum(axis=0))
-    spanned = _dot(_cross(x, y), z)
-    return np.where(spanned == spanned, spanned, 0)
+    spanned = _determinant(m / np.sqrt((m * m).sum(axis=0)))
+    return np.where(np.isnan(spanned), 0, spanned)
 
 
-def _thickness(m: Array) -> Any:
+def _thickness(m: Array) -> Array:
     sizes = abs(m).max(axis=0)
-    return _volume(m) * np.fmin(1, 100 * sizes.min(axis=0) / sizes.max(axis=0))
+    return _volume(m) * np.fmin(1, SHORT_COLUMN * sizes.min(axis=0) / sizes.max(axis=0))
 
 
 def _polar(m: Array) -> Array:
     """Newton's iteration: a matrix and its inverse transpose average towards the polar factor."""
     m = m / abs(m).max(axis=(0, 1))
-    for _ in range(30):
+    for _ in range(POLAR_ROUNDS):
         x, y, z = m
-        inverse = np.array([_cross(y, z), _cross(z, x), _cross(x, y)])
-        inverse /= _dot(inverse[0], x)
+        inverse = np.array([cross(y, z), cross(z, x), cross(x, y)])
+        inverse /= dot(inverse[0], x)
         # Giving both the same norm brings any scale home in under ten rounds.
         balance = np.sqrt(np.sqrt(_norm_squared(inverse) / _norm_squared(m)))
-        m, inverse = m * (balance / 2), inverse / (balance * 2)
+        m *= balance / 2
+        inverse /= balance * 2
         gap = _norm_squared(m - inverse)
         m += inverse
-        if not np.count_nonzero(gap > 1e-14):
+        if not np.count_nonzero(gap > POLAR_GAP):
             break
     return m
 
 
-def _flat(m: Array) -> Array:
-    return m.reshape(9, *m.shape[2:])
+def _determinant(m: Array) -> Array:
+    return dot(cross(m[0], m[1]), m[2])
 
 
-def _norm_squared(m: Array) -> Any:
+def _norm_squared(m: Array) -> Array:
     return np.einsum("ij...,ij...->...", m, m)
-
-
-def _dot(a: Any, b: Any) -> Any:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def _squared(x: Any, y: Any, z: Any) -> Any:
-    return x * x + y * y + z * z
-
-
-def _cross(a: Any, b: Any) -> tuple[Any, Any, Any]:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

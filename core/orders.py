@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from math import pi
 
 from .inputs import one_of
 
@@ -18,13 +19,18 @@ class EulerSequence:
     clockwise: bool
     axes: tuple[int, int, int]
     # An intrinsic matrix is the transpose of the extrinsic one with opposite angles, and opposite
-    # angles amount to mirrored axes. So one sign covers parity, direction and kind of axes.
+    # angles amount to mirrored axes. So one sign covers parity, direction and moving axes.
     handedness: int
 
     @property
     def proper(self) -> bool:
         """Whether the first axis is also the third."""
         return self.axes[0] == self.axes[2]
+
+    @property
+    def pole(self) -> float:
+        """A middle angle at which the outer axes lock. The other is half a turn away."""
+        return 0.0 if self.proper else pi / 2
 
     @property
     def blender_order(self) -> str | None:
