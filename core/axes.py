@@ -40,18 +40,6 @@ class Axes:
         """The application's axes, as rows, for a target of this kind."""
         return self.of_reference("CAMERA" if self.extrinsics else kind)
 
-    def by_kinds(self, kind: str, parent_kind: str | None) -> "AxesChange":
-        def rows(name: str | None) -> Array:
-            return self.of_reference(None) if name in (None, "WORLD") else self.of_target(name)
-
-        own = np.array([rows(k) for k in np.ravel(kind)]).reshape(*np.shape(kind), 3, 3)
-        outer = np.array([rows(k) for k in np.ravel(np.array(parent_kind))])
-        return AxesChange(self, outer.reshape(own.shape), own)
-
-    def change(self, kind: str, parent_kind: str | None) -> tuple[Array, Array]:
-        change = self.by_kinds(kind, parent_kind)
-        return change.reference, transposed(change.own)
-
 
 BLENDER_AXES = Axes()
 
@@ -74,6 +62,15 @@ class AxesChange:
             return rotations
         theirs = self.reference @ rotations @ transposed(self.own)
         return transposed(theirs) if self.axes.inverse else theirs
+
+    def application_entries(self, m: Array) -> Array:
+        """For formulas: `to_application` for one target, by moving entries and signs."""
+        rows = abs(self.reference).argmax(axis=1)
+        columns = abs(self.own).argmax(axis=1)
+        signs = np.outer(self.own.sum(axis=1), self.reference.sum(axis=1))
+        theirs = m[rows[:, None], columns]
+        theirs.T[...] *= signs
+        return theirs.swapaxes(0, 1) if self.axes.inverse else theirs
 
     def to_blender(self, theirs: Array) -> Array:
         if self.axes == BLENDER_AXES:

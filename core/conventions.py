@@ -1,25 +1,31 @@
 """How a rotation is written as numbers: the form, the fields and their units, and the axes."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import pi, tau
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
 from .axes import BLENDER_AXES, KINDS, Axes, AxesChange
-from .axis_angle import axis_angle_from_matrix, matrix_from_axis_angle
+from .axis_angle import axis_angle_entries, matrix_from_axis_angle
+from .blocks import Components, evaluate
 from .channels import channels_from_matrices
 from .continuity import continuous_euler
 from .errors import RotationError
-from .euler import EulerAngles, euler_from_matrix, matrix_from_euler
+from .euler import EulerAngles, euler_entries, matrix_from_euler
 from .inputs import Array, ArrayLike, finite, one_of
-from .matrices import nearest_rotation
+from .matrices import flat, nearest_rotation
 from .orders import EulerSequence, euler_sequence
-from .quaternions import matrix_from_quaternion, quaternion_from_matrix
+from .quaternions import matrix_from_quaternion, quaternion_entries
 
 FORMS = ("ANGLES", "QUATERNION", "AXIS_ANGLE", "MATRIX", "ROTATION_VECTOR")
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+LARGEST_RADIANS = 6.3  # a whole turn, rounded up; a bare number beyond it is in degrees
+BELOW_ZERO = 1e-12  # an angle that is only this far below zero is zero, not a whole turn
+
+Fields: TypeAlias = Mapping[str, ArrayLike] | ArrayLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +39,7 @@ class Convention:
     key: str
     label: str
     fields: dict[str, int]
-    form: str = "EULER"
+    form: str = "ANGLES"
     sequence: EulerSequence = field(default_factory=lambda: euler_sequence("XYZ"))
     lock: str = "ZERO_THIRD"
     degrees: bool = True
@@ -42,20 +48,19 @@ class Convention:
     negated: tuple[str, ...] = ()
     from_zero: bool = False  # outer angles run from 0 to 360
     quaternion_order: str = "wxyz"
-    row_vectors: bool = False
-    templates: dict[str, str] = field(default_factory=dict)  # the clipboard text for a form
+    row_vectors: bool = False  # it lists a matrix column by column
 
     @property
     def has_angles(self) -> bool:
         """Whether the fields are three Euler angles."""
-        return self.form == "EULER"
+        return self.form == "ANGLES"
 
     @cached_property
     def angle_fields(self) -> list[bool]:
         """Which fields are angles, and so have a unit."""
         if self.form == "AXIS_ANGLE":
             return [place == 0 for place in self.fields.values()]
-        return [self.form in ("EULER", "ROTATION_VECTOR")] * len(self.fields)
+        return [self.form in ("ANGLES", "ROTATION_VECTOR")] * len(self.fields)
 
     @cached_property
     def factors(self) -> Array:
@@ -66,87 +71,88 @@ class Convention:
     @property
     def description(self) -> str:
         """How numbers in this convention are understood, in words."""
-        form = self.form.lower().replace("_", " ").replace("euler", "angles")
+        form = self.form.lower().replace("_", " ")
         if self.form == "MATRIX":
-            form += " for row vectors" if self.row_vectors else ", row by row"
+            form += ", column by column" if self.row_vectors else ", row by row"
         if any(self.angle_fields):
             form += " in degrees" if self.degrees else " in radians"
-        is_plain = self.key == self.label and self.key.split()[0] == self.sequence.order
-        return f"{'Blender' if is_plain and self.form != 'EULER' else self.label} {form}"
+        named_by_order = self.label.startswith(self.sequence.order)
+        return f"{'Blender' if named_by_order and not self.has_angles else self.label} {form}"
 
     def in_form(self, form: str) -> "Convention":
-        """The same application's way to write one of FORMS."""
+        """The same application's way to write one of FORMS. ANGLES keeps its own fields."""
         form = one_of(form, FORMS, "form")
         if form in ("ANGLES", self.form):
             return self
+        degrees = self.degrees
         if form == "QUATERNION":
             fields = {f"q{name}": "wxyz".index(name) for name in self.quaternion_order}
         elif form == "AXIS_ANGLE":
             fields = {"angle": 0, "axis x": 1, "axis y": 2, "axis z": 3}
         elif form == "ROTATION_VECTOR":
             fields = {"rx": 0, "ry": 1, "rz": 2}
-            return replace(
-                self, form=form, fields=fields, negated=(), from_zero=False, degrees=False
-            )
+            degrees = False
         else:
             cells = [(row, column) for row in range(3) for column in range(3)]
             fields = {f"m{r}{c}": c * 3 + r if self.row_vectors else r * 3 + c for r, c in cells}
-        return replace(self, form=form, fields=fields, negated=(), from_zero=False)
+        return replace(self, form=form, fields=fields, degrees=degrees, negated=(), from_zero=False)
 
     def change(self, kind: str = "OBJECT") -> AxesChange:
         """The change of axes for a target of one of KINDS, measured from the world."""
         own = self.axes.of_target(one_of(kind, KINDS, "kind"))
         return AxesChange(self.axes, self.axes.of_reference(None), own)
 
-    def converted(self, rotation: Array, kind: Any = "OBJECT", parent_kind: Any = None) -> Array:
-        return self.axes.by_kinds(kind, parent_kind).to_application(rotation)
+    def converted(self, rotations: Array, change: Callable[["Convention"], AxesChange]) -> Array:
+        return change(self).to_application(rotations)
 
-    def restored(self, theirs: Array, kind: Any = "OBJECT", parent_kind: Any = None) -> Array:
-        return self.axes.by_kinds(kind, parent_kind).to_blender(theirs)
+    def restored(self, theirs: Array, change: Callable[["Convention"], AxesChange]) -> Array:
+        return change(self).to_blender(theirs)
 
     def values(
         self, theirs: Array, *, continuous: bool = False, lock_tolerance: float | None = None
     ) -> Array:
         """The fields of the application's matrices; `continuous` along the first axis."""
-        if self.form == "EULER":
-            extract = continuous_euler if continuous else euler_from_matrix
-            options = {
-                "lock": self.lock,
-                "lock_tolerance": lock_tolerance,
-                **self._sequence_options,
-            }
-            own = extract(theirs, **options).angles
+        if continuous and self.form != "MATRIX":
+            return self.shown(self._continuous(theirs, lock_tolerance))
+        shapes = [(len(self.fields),)]
+        return evaluate(lambda m: [self.entries(m, lock_tolerance)], [(theirs, 2)], shapes)[0]
+
+    def entries(self, m: Array, lock_tolerance: float | None = None) -> Components:
+        """For formulas: the fields of the application's matrix."""
+        if self.form == "ANGLES":
+            own = list(euler_entries(m, self.sequence, self.lock, lock_tolerance))
             if self.from_zero:
-                start = own[0] if continuous else own
-                own = own + tau * (start < -(lock_tolerance or 1e-12)) * (1, 0, 1)
+                own = [angle + _turn_to_zero(angle, lock_tolerance) for angle in own]
         elif self.form == "MATRIX":
-            own = theirs.reshape(*theirs.shape[:-2], 9)
-        elif continuous:
-            mode = "QUATERNION" if self.form == "QUATERNION" else "AXIS_ANGLE"
-            own = channels_from_matrices(theirs, mode)
+            own = flat(m)
         elif self.form == "QUATERNION":
-            own = quaternion_from_matrix(theirs)
+            own = quaternion_entries(m)
         else:
-            axis, angle = axis_angle_from_matrix(theirs)
-            own = np.concatenate([np.asarray(angle)[..., None], axis], axis=-1)
-        if self.form == "ROTATION_VECTOR":
-            own = own[..., :1] * own[..., 1:]
-        return self.shown(own)
+            axis, (angle,) = axis_angle_entries(quaternion_entries(m))
+            own = [angle, *axis] if self.form == "AXIS_ANGLE" else angle * axis
+        pairs = zip(self.fields.values(), self.factors, strict=True)
+        return [own[place] * factor + 0.0 for place, factor in pairs]
 
     def matrices(self, values: ArrayLike) -> Array:
         """The application's matrices for these fields."""
         own = self.own(values)
         match self.form:
-            case "EULER":
-                return matrix_from_euler(own, **self._sequence_options)
+            case "ANGLES":
+                turns = self.sequence
+                return matrix_from_euler(
+                    own, turns.order, intrinsic=turns.intrinsic, clockwise=turns.clockwise
+                )
             case "QUATERNION":
                 return matrix_from_quaternion(own)
             case "MATRIX":
                 return nearest_rotation(own.reshape(*own.shape[:-1], 3, 3))
             case "AXIS_ANGLE":
-                angle, axis = own[..., 0], own[..., 1:]
+                angle = own[..., 0]
+                axis = own[..., 1:]
             case _:
-                angle, axis = np.hypot.reduce(own, axis=-1), own
+                angle = np.hypot.reduce(own, axis=-1)
+                axis = own
+        # No turn needs no axis, so any will do in place of a zero one.
         return matrix_from_axis_angle(np.where(angle[..., None] == 0, 1.0, axis), angle)
 
     def own(self, values: ArrayLike) -> Array:
@@ -155,15 +161,16 @@ class Convention:
         return (fields / self.factors)[..., self._places]
 
     def shown(self, own: Array) -> Array:
+        """The form's own values as fields. Adding zero clears the sign of -0.0."""
         return own[..., list(self.fields.values())] * self.factors + 0.0
 
     def euler(self, values: ArrayLike) -> EulerAngles | None:
-        return EulerAngles(self.own(values), self.sequence) if self.form == "EULER" else None
+        return EulerAngles(self.own(values), self.sequence) if self.has_angles else None
 
-    def ordered(self, values: Any) -> Array:
+    def ordered(self, values: Fields) -> Array:
         """Values given by name, in any letter case, or already in the fields' order."""
-        if not hasattr(values, "items"):
-            return values
+        if not isinstance(values, Mapping):
+            return finite(values, f"values for {self.label}", (len(self.fields),))
         given = {str(name).casefold(): value for name, value in values.items()}
         if len(values) != len(self.fields) or set(given) != set(map(str.casefold, self.fields)):
             found = ", ".join(map(str, values))
@@ -177,10 +184,27 @@ class Convention:
     def _places(self) -> Array:
         return np.argsort(list(self.fields.values()))
 
-    @property
-    def _sequence_options(self) -> dict[str, Any]:
-        kind = self.sequence
-        return {"order": kind.order, "intrinsic": kind.intrinsic, "clockwise": kind.clockwise}
+    def _continuous(self, theirs: Array, lock_tolerance: float | None) -> Array:
+        """The form's own values, with no jumps along the first axis."""
+        if self.form == "ROTATION_VECTOR":
+            turns = channels_from_matrices(theirs, "AXIS_ANGLE")
+            return turns[..., :1] * turns[..., 1:]
+        if not self.has_angles:
+            return channels_from_matrices(theirs, self.form)
+        angles = continuous_euler(
+            theirs,
+            self.sequence.order,
+            intrinsic=self.sequence.intrinsic,
+            clockwise=self.sequence.clockwise,
+            lock=self.lock,
+            lock_tolerance=lock_tolerance,
+        ).angles
+        return angles + _turn_to_zero(angles[0], lock_tolerance) if self.from_zero else angles
+
+
+def _turn_to_zero(angles: Array, slack: float | None) -> Array:
+    """What brings each angle into the range from 0 to a whole turn."""
+    return np.where(angles < -(slack or BELOW_ZERO), tau, 0.0)
 
 
 @cache
@@ -193,8 +217,12 @@ def plain_convention(
     degrees: bool = True,
 ) -> Convention:
     """Euler angles in Blender's axes. Fields are named by axis, and numbered where one repeats."""
-    kind = euler_sequence(order, intrinsic, clockwise)
-    names = [f"{axis}{n + 1}" if kind.proper else axis for n, axis in enumerate(kind.order)]
-    key = " ".join([kind.order, "moving" if intrinsic else "fixed", *["clockwise"] * clockwise])
+    sequence = euler_sequence(order, intrinsic, clockwise)
+    names = list(sequence.order)
+    if sequence.proper:
+        names = [f"{axis}{place + 1}" for place, axis in enumerate(names)]
+    key = f"{sequence.order} {'moving' if intrinsic else 'fixed'}"
+    if clockwise:
+        key += " clockwise"
     fields = {name: place for place, name in enumerate(names)}
-    return Convention(key, key, fields, sequence=kind, lock=lock, degrees=degrees)
+    return Convention(key, key, fields, sequence=sequence, lock=lock, degrees=degrees)

@@ -1,172 +1,151 @@
 """Other applications' rotations, as data. docs/conventions.md gives each one's source."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from .axes import Axes
-from .conventions import METRES, Convention, plain_convention
-from .inputs import Array, ArrayLike, not_finite, one_of, refuse
+from .blocks import evaluate
+from .conventions import METRES, Convention, Fields, plain_convention
+from .errors import RotationError
+from .inputs import Array, ArrayLike, one_of
 from .matrices import linear_part
 from .orders import euler_sequence
 
 _Y_UP = Axes(world="X Z -Y", object="X Z -Y")
-_UNITY = Axes(world="-X Z -Y", object="-X Z -Y", camera="X Y -Z", bone="-X Y Z")
-_UNREAL = Axes(world="X -Y Z", object="X -Y Z", camera="-Z X Y", bone="X -Y Z")
-_AIRCRAFT = Axes(world="Y X -Z", object="X -Y -Z", camera="-Z X -Y", bone="X -Y -Z")
+_UNITY_AXES = Axes(world="-X Z -Y", object="-X Z -Y", camera="X Y -Z", bone="-X Y Z")
 _TOOL = Axes(camera="X -Y -Z")
 _VISION = Axes(camera="X -Y -Z", bone="X -Y -Z", inverse=True, extrinsics=True)
-_VECTOR3 = {"EULER": "Vector3({},{},{})", "QUATERNION": "Quaternion({},{},{},{})"}
 
 
-def _preset(key: str, label: str, shown: str, own_order: str = "", **rest: Any) -> Convention:
+def _fields(shown: str, own_order: str = "") -> dict[str, int]:
     """`own_order` lists the fields in the order of the form's own values, if that differs."""
     places = (own_order or shown).split()
-    return Convention(key, label, {name: places.index(name) for name in shown.split()}, **rest)
+    return {name: places.index(name) for name in shown.split()}
 
 
-def _moving(order: str) -> dict[str, Any]:
-    return {"sequence": euler_sequence(order, intrinsic=True)}
-
-
-_UNITY_PRESET = _preset(
+_UNITY = Convention(
     "UNITY",
     "Unity",
-    "x y z",
-    "y x z",
-    **_moving("YXZ"),
-    axes=_UNITY,
+    _fields("x y z", "y x z"),
+    sequence=euler_sequence("YXZ", intrinsic=True),
+    axes=_UNITY_AXES,
     quaternion_order="xyzw",
-    templates=_VECTOR3,
 )
-_MAYA_PRESET = _preset(
+_MAYA = Convention(
     "MAYA",
     "Maya",
-    "x y z",
+    _fields("x y z"),
     axes=_Y_UP,
+    metres=METRES["cm"],
     quaternion_order="xyzw",
     row_vectors=True,
-    metres=METRES["cm"],
 )
+_OPTICAL = Convention(
+    "OPTICAL",
+    "Optical Frame",
+    _fields("qx qy qz qw", "qw qx qy qz"),
+    "QUATERNION",
+    degrees=False,
+    axes=_TOOL,
+    quaternion_order="xyzw",
+)
+# Saved files store a preset by its position, so new ones go at the end.
 _TABLE = [
-    _UNITY_PRESET,
+    _UNITY,
     replace(
-        _UNITY_PRESET,
+        _UNITY,
         key="UNITY_FBX",
         label="Unity (Default FBX)",
-        axes=replace(_UNITY, object="-X Y Z"),
+        axes=replace(_UNITY_AXES, object="-X Y Z"),
     ),
-    _preset(
+    Convention(
         "UNREAL",
         "Unreal",
-        "roll pitch yaw",
-        axes=_UNREAL,
+        _fields("roll pitch yaw"),
+        lock="ZERO_FIRST",
+        axes=Axes(world="X -Y Z", object="X -Y Z", camera="-Z X Y", bone="X -Y Z"),
         metres=METRES["cm"],
         negated=("roll", "pitch"),
-        lock="ZERO_FIRST",
         quaternion_order="xyzw",
         row_vectors=True,
-        templates={"EULER": "(Pitch={1},Yaw={2},Roll={0})", "QUATERNION": "(X={},Y={},Z={},W={})"},
     ),
-    _preset(
-        "GODOT",
-        "Godot",
-        "x y z",
-        "y x z",
-        **_moving("YXZ"),
-        axes=_Y_UP,
-        quaternion_order="xyzw",
-        templates=_VECTOR3,
-    ),
-    _preset(
+    replace(_UNITY, key="GODOT", label="Godot", axes=_Y_UP),
+    Convention(
         "THREE_JS",
         "three.js",
-        "x y z",
-        **_moving("XYZ"),
-        axes=_Y_UP,
+        _fields("x y z"),
+        sequence=euler_sequence("XYZ", intrinsic=True),
         degrees=False,
+        axes=_Y_UP,
         quaternion_order="xyzw",
-        templates={
-            "EULER": "new THREE.Euler({}, {}, {})",
-            "QUATERNION": "new THREE.Quaternion({}, {}, {}, {})",
-        },
     ),
-    _MAYA_PRESET,
-    replace(_MAYA_PRESET, key="HOUDINI", label="Houdini", metres=METRES["m"]),
-    _preset(
+    _MAYA,
+    replace(_MAYA, key="HOUDINI", label="Houdini", metres=METRES["m"]),
+    Convention(
         "ROS",
         "ROS / URDF",
-        "roll pitch yaw",
-        axes=Axes(camera="-Z -X Y"),
-        degrees=False,
+        _fields("roll pitch yaw"),
         lock="ZERO_FIRST",
+        degrees=False,
+        axes=Axes(camera="-Z -X Y"),
         quaternion_order="xyzw",
-        templates={"EULER": 'rpy="{} {} {}"', "QUATERNION": "{{x: {}, y: {}, z: {}, w: {}}}"},
     ),
-    _preset("AEROSPACE", "Aerospace", "yaw pitch roll", **_moving("ZYX"), axes=_AIRCRAFT),
-    _preset(
+    Convention(
+        "AEROSPACE",
+        "Aerospace",
+        _fields("yaw pitch roll"),
+        sequence=euler_sequence("ZYX", intrinsic=True),
+        axes=Axes(world="Y X -Z", object="X -Y -Z", camera="-Z X -Y", bone="X -Y -Z"),
+    ),
+    Convention(
         "KUKA",
         "KUKA",
-        "A B C",
-        **_moving("ZYX"),
+        _fields("A B C"),
+        sequence=euler_sequence("ZYX", intrinsic=True),
         axes=_TOOL,
         metres=METRES["mm"],
-        templates={"EULER": "{{A {}, B {}, C {}}}"},
     ),
-    _preset("FANUC", "Fanuc", "W P R", axes=_TOOL, metres=METRES["mm"], lock="ZERO_FIRST"),
-    _preset(
-        "ABB",
-        "ABB",
-        "q1 q2 q3 q4",
-        form="QUATERNION",
-        axes=_TOOL,
-        metres=METRES["mm"],
-        templates={"QUATERNION": "[{},{},{},{}]"},
+    Convention(
+        "FANUC", "Fanuc", _fields("W P R"), lock="ZERO_FIRST", axes=_TOOL, metres=METRES["mm"]
     ),
-    _preset(
+    Convention("ABB", "ABB", _fields("q1 q2 q3 q4"), "QUATERNION", axes=_TOOL, metres=METRES["mm"]),
+    Convention(
         "UNIVERSAL_ROBOTS",
         "Universal Robots",
-        "rx ry rz",
-        form="ROTATION_VECTOR",
-        axes=_TOOL,
+        _fields("rx ry rz"),
+        "ROTATION_VECTOR",
         degrees=False,
-        templates={"ROTATION_VECTOR": "[{}, {}, {}]"},
+        axes=_TOOL,
     ),
-    _preset("OPENCV", "OpenCV", "rx ry rz", form="ROTATION_VECTOR", axes=_VISION, degrees=False),
-    _preset("COLMAP", "COLMAP", "qw qx qy qz", form="QUATERNION", axes=_VISION),
-    _preset("OPK", "Omega Phi Kappa", "omega phi kappa", **_moving("XYZ")),
-    _preset("BUNGE", "Bunge", "phi1 Phi phi2", **_moving("ZXZ"), from_zero=True),
-    _preset(
+    Convention(
+        "OPENCV", "OpenCV", _fields("rx ry rz"), "ROTATION_VECTOR", degrees=False, axes=_VISION
+    ),
+    Convention("COLMAP", "COLMAP", _fields("qw qx qy qz"), "QUATERNION", axes=_VISION),
+    Convention(
+        "OPK",
+        "Omega Phi Kappa",
+        _fields("omega phi kappa"),
+        sequence=euler_sequence("XYZ", intrinsic=True),
+    ),
+    Convention(
+        "BUNGE",
+        "Bunge",
+        _fields("phi1 Phi phi2"),
+        sequence=euler_sequence("ZXZ", intrinsic=True),
+        from_zero=True,
+    ),
+    Convention(
         "RELION",
         "RELION",
-        "rot tilt psi",
-        **_moving("ZYZ"),
-        axes=Axes(inverse=True),
+        _fields("rot tilt psi"),
+        sequence=euler_sequence("ZYZ", intrinsic=True),
         lock="ZERO_FIRST",
+        axes=Axes(inverse=True),
     ),
-    _preset(
-        "OPTICAL",
-        "Optical Frame",
-        "qx qy qz qw",
-        "qw qx qy qz",
-        form="QUATERNION",
-        axes=_TOOL,
-        degrees=False,
-        quaternion_order="xyzw",
-    ),
-    _preset(
-        "GLTF",
-        "glTF",
-        "qx qy qz qw",
-        "qw qx qy qz",
-        form="QUATERNION",
-        axes=_Y_UP,
-        degrees=False,
-        quaternion_order="xyzw",
-        row_vectors=True,
-    ),
-    _preset("USD", "USD", "x y z", row_vectors=True),
+    _OPTICAL,
+    replace(_OPTICAL, key="GLTF", label="glTF", axes=_Y_UP, row_vectors=True),
+    Convention("USD", "USD", _fields("x y z"), row_vectors=True),
 ]
 PRESETS = {preset.key: preset for preset in _TABLE}
 
@@ -177,28 +156,45 @@ def preset_convention(preset: str) -> Convention:
 
 def convention_named(name: str) -> Convention:
     """A preset, or plain angles such as "ZXZ", "ZYX moving" or "XYZ fixed clockwise"."""
-    first, *words = name.split() or [""] if isinstance(name, str) else [name]
-    if not isinstance(first, str) or set(first.upper()) - set("XYZ"):
+    if not isinstance(name, str) or not name.strip():
+        raise RotationError(f"A convention is named by a preset or an order, not {name!r:.60}")
+    order, *words = name.upper().split()
+    if not set(order) <= set("XYZ"):
         return preset_convention(name)
-    words = [one_of(word, ("FIXED", "MOVING", "CLOCKWISE"), "kind of axes") for word in words]
-    return plain_convention(first, intrinsic="MOVING" in words, clockwise="CLOCKWISE" in words)
+    for word in words:
+        one_of(word, ("FIXED", "MOVING", "CLOCKWISE"), "word after the order")
+    return plain_convention(order, intrinsic="MOVING" in words, clockwise="CLOCKWISE" in words)
 
 
-def preset_from_matrix(matrix: ArrayLike, preset: str, *, kind: str = "OBJECT") -> dict[str, Any]:
-    """An application's values for Blender's matrices. `kind` is OBJECT, CAMERA or BONE."""
+def preset_from_matrix(
+    matrix: ArrayLike, preset: str, *, kind: str = "OBJECT"
+) -> dict[str, float | Array]:
+    """An application's fields, in its order and units, for Blender's 3x3 or 4x4 matrices.
+
+    Each field is a float, or an array of the batch's shape. `kind` is OBJECT, CAMERA (lights too)
+    or BONE. Raises RotationError for an unknown preset or kind, or a matrix that is mirrored,
+    singular or not finite.
+    """
     convention = preset_convention(preset)
-    # Changing axes only moves entries and signs, so the matrix keeps its precision and its faults.
-    given = linear_part(matrix)
-    refuse(~np.isfinite(given).all(axis=(-2, -1)), not_finite("matrix"))
-    return by_name(convention, convention.values(convention.change(kind).to_application(given)))
+    change = convention.change(kind)
+    (values,) = evaluate(
+        lambda m: [convention.entries(change.application_entries(m))],
+        [(linear_part(matrix), 2)],
+        [(len(convention.fields),)],
+    )
+    return by_name(convention, values)
 
 
-def matrix_from_preset(values: Any, preset: str, *, kind: str = "OBJECT") -> Array:
-    """Blender's matrices for an application's values, given by name or in its field order."""
+def matrix_from_preset(values: Fields, preset: str, *, kind: str = "OBJECT") -> Array:
+    """Blender's matrices (..., 3, 3) for an application's fields, in its own units.
+
+    Give them by name, or as an array (..., fields) in its order. Raises RotationError for an
+    unknown preset or kind, or fields that are missing or not finite.
+    """
     convention = preset_convention(preset)
     return convention.change(kind).to_blender(convention.matrices(convention.ordered(values)))
 
 
-def by_name(convention: Convention, values: Array) -> dict[str, Any]:
+def by_name(convention: Convention, values: Array) -> dict[str, float | Array]:
     columns = values.tolist() if values.ndim == 1 else np.moveaxis(values, -1, 0)
     return dict(zip(convention.fields, columns, strict=True))

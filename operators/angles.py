@@ -1,11 +1,11 @@
 """Set, copy and paste rotations."""
 
-from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..core import RotationError
-from ..core.clipboard import text_from_values
-from ..scene.conventions import read_text, write_text, write_values
+from ..core.copying import text_from_values
+from ..scene.conventions import read_values, write_text, write_values
 from ..state.convention_properties import FORM_ITEMS, chosen_convention
 from ..state.live_fields import reading
 from ..state.selection import active_target, selected_targets
@@ -30,7 +30,7 @@ class GIMBAL_KIT_OT_set_angles(ConventionOperator):
 
     def invoke(self, context: Context, event: Event) -> Result:
         settings = settings_of(context)
-        if chosen_convention(settings, context).form == "EULER":
+        if chosen_convention(settings, context).has_angles:
             self.fill(angles=settings.angles)
         else:
             self.fill(preset="NONE")
@@ -57,14 +57,20 @@ class GIMBAL_KIT_OT_set_angles(ConventionOperator):
 class ClipboardOperator(ConventionOperator):
     form: EnumProperty(
         name="Form",
-        description="What to copy, and how to read four pasted numbers",
+        description="What to copy, and how to read bare numbers",
         items=FORM_ITEMS,
+        options={"SKIP_SAVE"},
+    )
+    position: BoolProperty(
+        name="Position",
+        description="Take the position too, in the application's axes and unit of length",
         options={"SKIP_SAVE"},
     )
 
     def take_settings(self, context: Context) -> None:
         super().take_settings(context)
-        self.fill_from(settings_of(context), ["form"])
+        settings = settings_of(context)
+        self.fill(form=settings.form, position=settings.copy_position)
 
 
 class GIMBAL_KIT_OT_copy_angles(ClipboardOperator):
@@ -79,13 +85,15 @@ class GIMBAL_KIT_OT_copy_angles(ClipboardOperator):
         return None if active_target(context) else "Make an object or bone active"
 
     def run(self, context: Context) -> None:
-        target, convention = active_target(context), chosen_convention(self, context)
+        target = active_target(context)
         assert target is not None
-        text = read_text(target, convention, form=self.form, **self.where)
+        convention = chosen_convention(self, context).in_form(self.form)
+        values, position = read_values(target, convention, position=self.position, **self.where)
         if self.options.is_invoke and self.form == "ANGLES":
             shown = reading(settings_of(context), context)
             if (shown.convention.key, shown.space.name) == (convention.key, self.space):
-                text = text_from_values(convention, shown.values)  # as typed, whole turns included
+                values = shown.values  # as typed, whole turns included
+        text = text_from_values(convention, values, position)
         context.window_manager.clipboard = text
         self.report({"INFO"}, f"Copied {' '.join(text.split())}")
 
@@ -99,17 +107,29 @@ class GIMBAL_KIT_OT_paste_angles(ClipboardOperator):
     text: StringProperty(
         name="Text", description="What to read in place of the clipboard", options={"SKIP_SAVE"}
     )
+    transpose: BoolProperty(
+        name="Transpose",
+        description="Swap the rows and columns of a matrix that does not name its application",
+        options={"SKIP_SAVE"},
+    )
 
     def draw(self, context: Context) -> None:
         layout = self.split_layout()
-        layout.prop(self, "form")
+        for name in ("position", "transpose", "form"):
+            layout.prop(self, name)
         self.draw_convention(layout)
 
     def run(self, context: Context) -> None:
         self.fill(text=context.window_manager.clipboard)
-        convention = chosen_convention(self, context)
-        targets = selected_targets(context)
-        read_as, notes = write_text(targets, self.text, convention, form=self.form, **self.where)
+        read_as, notes = write_text(
+            selected_targets(context),
+            self.text,
+            chosen_convention(self, context),
+            form=self.form,
+            position=self.position,
+            transpose=self.transpose,
+            **self.where,
+        )
         self.report({"INFO"}, f"Read as {read_as}")
         self.warn(notes)
 
