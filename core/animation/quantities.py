@@ -1,5 +1,7 @@
-"""What a fit needs to know about the values that it keys: rotations in one mode, or points."""
+"""What a fit needs to know about the values that it keys: points, or rotations in one mode."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +16,14 @@ LONGEST_STEP = 0.8  # radians between samples, well short of the half turn that 
 
 
 class PointQuantity:
-    def follow(self, path: Array, anchor: Array | None) -> Array:
-        """Values for a sequence of samples, with no jumps."""
+    """Samples are points, and a key's values are their coordinates."""
+
+    def follow(self, path: Array, tracks: list[slice], anchors: Sequence[Array | None]) -> Array:
+        """Values for a sequence of samples, with no jumps within a track."""
         return path
 
     def nearest(self, samples: Array, near: Array, *, exactly: bool = False) -> Array:
+        """Of the values that give each sample, those nearest to `near`."""
         return samples
 
     def distance(self, first: Array, second: Array) -> Array:
@@ -38,13 +43,28 @@ class PointQuantity:
 
 @dataclass
 class RotationQuantity(PointQuantity):
+    """Samples are matrices, and a key's values are the channels of a rotation mode."""
+
     mode: str
     slack: float  # a path this near to a singularity may be taken straight through it
 
-    def follow(self, path: Array, anchor: Array | None) -> Array:
+    def follow(self, path: Array, tracks: list[slice], anchors: Sequence[Array | None]) -> Array:
+        starts = np.array([track.start for track in tracks])
+        counts = np.array([track.stop - track.start for track in tracks])
         # At a singularity the way out decides the free value, not the anchor.
-        near = None if anchor is None or self.is_singular(path[:1])[0] else anchor
-        return channels_from_matrices(path, self.mode, near, self.slack)
+        starts_singular = self.is_singular(path[starts]).tolist()
+        # Tracks of about one length are followed side by side, each padded with its last sample.
+        alike: dict[tuple[int, bool], list[int]] = defaultdict(list)
+        for number, count in enumerate(counts.tolist()):
+            is_anchored = anchors[number] is not None and not starts_singular[number]
+            alike[count.bit_length(), is_anchored].append(number)
+        values = np.empty((len(path), 3 if self._is_euler else 4))
+        for (_, is_anchored), numbers in alike.items():
+            steps = np.arange(counts[numbers].max())[:, None]
+            rows = starts[numbers] + np.minimum(steps, counts[numbers] - 1)
+            near = np.array([anchors[number] for number in numbers]) if is_anchored else None
+            values[rows] = channels_from_matrices(path[rows], self.mode, near, self.slack)
+        return values
 
     def nearest(self, samples: Array, near: Array, *, exactly: bool = False) -> Array:
         slack = FLOAT32_LOCK if exactly else self.slack
@@ -62,12 +82,16 @@ class RotationQuantity(PointQuantity):
     def too_far(self, first: Array, second: Array) -> Array:
         step = angle_between(first, second)
         approach = step
-        if self.mode not in ("QUATERNION", "AXIS_ANGLE"):
+        if self._is_euler:
             # Only this row says how lock is approached; a spin at lock leaves it alone.
             last = euler_sequence(self.mode).axes[2]
             approach = np.linalg.norm(first[:, last] - second[:, last], axis=1)
         clearance = np.minimum(self._clearance(first), self._clearance(second))
         return (step > LONGEST_STEP) | (approach > np.maximum(clearance, self.slack) / 2)
+
+    @property
+    def _is_euler(self) -> bool:
+        return self.mode not in ("QUATERNION", "AXIS_ANGLE")
 
     def _clearance(self, samples: Array) -> Array:
         """About how far each is from gimbal lock, or from the zero angle that has no axis."""

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.animation.fitting import GENERATED, KEYFRAME, Fitted
+from ...core.animation.fitting import Fitted
+from ...core.animation.keys import GENERATED, KEYFRAME
 from ...core.channels import channels_from_matrices, matrix_from_channels
 from ...core.inputs import Array
 from ...core.orders import TAIT_BRYAN_ORDERS
