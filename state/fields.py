@@ -18,7 +18,6 @@ from ..core.orders import TAIT_BRYAN_ORDERS, euler_sequence
 from ..scene.animation.actions import clip_of
 from ..scene.animation.angle_keys import channel_fields, fields_showing
 from ..scene.animation.curves import plays
-from ..scene.animation.lock_frames import find_curve
 from ..scene.animation.player import key_times
 from ..scene.channels import rotation_property
 from ..scene.conventions import axes_change
@@ -127,7 +126,7 @@ def key_state(target: Target, frame: float) -> KeyState:
     time = animation.nla_tweak_strip_time_to_scene(float(key_times(np.array(frame))), invert=True)
     state: KeyState = "UNKEYED"
     for index, value in enumerate(getattr(target, name)):
-        curve = find_curve(clip, path, index)
+        curve = clip.find(path, index)
         if curve is None or not plays(curve):
             continue
         # Strips mix other values in, so under them a difference is no sign of an edit.

@@ -5,8 +5,8 @@ from . import animation_panels, dial, lock_panel, menus, rotation_panels, turn_p
 CLASSES = (
     *rotation_panels.CLASSES,
     *lock_panel.CLASSES,
-    *turn_panels.CLASSES,
     *animation_panels.CLASSES,
+    *turn_panels.CLASSES,
     *menus.CLASSES,
     *dial.CLASSES,
 )

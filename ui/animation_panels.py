@@ -12,7 +12,9 @@ class GIMBAL_KIT_PT_animation(SidebarPanel):
         assert self.layout is not None
         column = self.layout.column(align=True)
         column.operator("gimbal_kit.convert_animation")
-        column.operator("gimbal_kit.remove_flips", text="Remove Flips")
+        row = column.row(align=True)
+        row.operator("gimbal_kit.remove_flips", text="Remove Flips")
+        row.operator("gimbal_kit.key_angles")
 
 
 class GIMBAL_KIT_PT_tables(SidebarPanel):

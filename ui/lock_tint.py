@@ -35,6 +35,9 @@ def draw() -> None:
         or getattr(context.space_data, "mode", "") == "DRIVERS"
     ):
         return
+    overlays = getattr(context.space_data, "overlays", None)  # which only newer editors have
+    if overlays and not overlays.show_overlays:
+        return
     spans = current_survey(context).spans
     if not spans:
         return

@@ -54,7 +54,7 @@ class GIMBAL_KIT_PT_rotation(SidebarPanel):
         row = layout.row(align=True)
         row.operator("gimbal_kit.copy_angles", text="Copy", icon="COPYDOWN")
         row.operator("gimbal_kit.paste_angles", text="Paste", icon="PASTEDOWN")
-        row.popover("GIMBAL_KIT_PT_clipboard", text="")
+        row.popover("GIMBAL_KIT_PT_clipboard", text="", icon="OPTIONS")
 
         # Notes come last, so that nothing under the mouse moves when one appears.
         if target and problem:

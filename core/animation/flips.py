@@ -9,7 +9,6 @@ from math import cos, pi, radians, tau
 
 import numpy as np
 
-from ..continuity import swaps_to_second
 from ..euler import EulerAngles
 from ..inputs import Array
 from ..trigonometry import wrapped
@@ -43,10 +42,16 @@ class Flips:
         return values * self.signs + self.offsets
 
 
-def euler_flips(frames: Array, euler: EulerAngles, *, always: bool = False) -> Flips:
-    """The swaps and wraps in (n, 3) angles in radians, at (n,) rising frames."""
+def euler_flips(
+    frames: Array, euler: EulerAngles, *, always: bool = False, logged: bool = False
+) -> Flips:
+    """The swaps and wraps in (n, 3) angles in radians, at (n,) rising frames.
+
+    `logged` says that a program wrote them, which is evidence for any small step across a seam.
+    """
     swaps = swap_flips(frames, euler, always=always)
-    wraps = [wrap_flips(frames, angle, always=always) for angle in swaps.applied(euler.angles).T]
+    columns = swaps.applied(euler.angles).T
+    wraps = [wrap_flips(frames, angles, always=always, logged=logged) for angles in columns]
     return Flips(
         swaps.signs,
         swaps.offsets + np.column_stack([each.offsets for each in wraps]),
@@ -55,7 +60,9 @@ def euler_flips(frames: Array, euler: EulerAngles, *, always: bool = False) -> F
     )
 
 
-def wrap_flips(frames: Array, angles: Array, *, always: bool = False) -> Flips:
+def wrap_flips(
+    frames: Array, angles: Array, *, always: bool = False, logged: bool = False
+) -> Flips:
     """The jumps by whole turns in one angle: (n,) radians at (n,) rising frames."""
     steps = np.diff(angles)
     jumps = abs(steps) > pi + ROUNDING
@@ -69,7 +76,8 @@ def wrap_flips(frames: Array, angles: Array, *, always: bool = False) -> Flips:
         sudden = (np.diff(frames) <= ONE_FRAME) & ~spinning
         # Exactly a whole turn, as from -180 to 180, is what a person types.
         plausible = (abs(short_steps) > ROUNDING) & (abs(short_steps) <= LARGE_STEP)
-        evident = _crosses_seam(angles, short_steps) | _comes_back(turns, short_steps, plausible)
+        evident = _crosses_seam(angles, short_steps, logged)
+        evident |= _comes_back(turns, short_steps, plausible)
         removed = jumps & (sudden | (plausible & evident))
     offsets = -tau * _running_total(np.where(removed, turns, 0))
     return Flips(np.ones(len(angles)), offsets, removed, jumps & ~removed)
@@ -108,7 +116,8 @@ def swap_flips(
 def quaternion_flips(
     frames: Array, quaternions: Array, *, always: bool = False, allowed: Array | bool = True
 ) -> Flips:
-    """The changes of sign in (n, 4) quaternions of any length, at (n,) rising frames.
+    """The changes of sign in (n, 4) quaternions of any length, or their nonzero columns,
+    at (n,) rising frames.
 
     `allowed` marks the (n - 1,) steps that may be changed.
     """
@@ -122,11 +131,11 @@ def quaternion_flips(
         whips = -dots > (cos(LARGE_STEP / 2) + ROUNDING) * scale
         removed &= (np.diff(frames) <= ONE_FRAME) | whips
     is_negated = _running_total(removed)[:, None] % 2 == 1
-    signs = np.where(is_negated, -1, np.ones(4))
+    signs = np.where(is_negated, -1, np.ones(quaternions.shape[1]))
     return Flips(signs, np.zeros(signs.shape), removed, jumps & ~removed)
 
 
-def _crosses_seam(angles: Array, short_steps: Array) -> Array:
+def _crosses_seam(angles: Array, short_steps: Array, logged: bool) -> Array:
     """The steps where a steady motion leaves one end of a range, and goes on from the other."""
     longest = abs(np.diff(angles)) / STANDS_OUT + ROUNDING
     leads_in, leads_out = (
@@ -136,8 +145,9 @@ def _crosses_seam(angles: Array, short_steps: Array) -> Array:
     about_zero = _at_both_ends(abs(angles) <= pi + ROUNDING)
     from_zero = _at_both_ends(abs(angles - pi) <= pi + ROUNDING)
     # People key spins from 0 to nearly 360 too, so one side is evidence only about zero.
-    from_one_side = about_zero & (leads_in | leads_out) & (abs(short_steps) <= SMALL_STEP)
-    return from_one_side | ((about_zero | from_zero) & leads_in & leads_out)
+    is_likely = about_zero | from_zero if logged else about_zero & (leads_in | leads_out)
+    is_certain = (about_zero | from_zero) & leads_in & leads_out
+    return is_certain | (is_likely & (abs(short_steps) <= SMALL_STEP))
 
 
 def _comes_back(turns: Array, short_steps: Array, plausible: Array) -> Array:
@@ -170,32 +180,3 @@ def _at_both_ends(rows: Array) -> Array:
 def _running_total(steps: Array) -> Array:
     """For each row, the sum of the steps that lead to it."""
     return np.cumsum(np.insert(steps, 0, 0, axis=0), axis=0)
-
-
-def could_be_flips(frames: Array, angles: Array) -> Array:
-    """For each step and angle: whether an extraction could have caused it, rather than a person.
-
-    Extraction stays within half a turn of zero, so 0 to 720 over many frames is meant.
-    """
-    in_range = abs(angles) <= pi + 1e-6
-    return (in_range[1:] & in_range[:-1]) | (np.diff(frames) <= 1.001)[:, None]
-
-
-def without_wraps(frames: Array, angles: Array) -> Array:
-    """The whole turns to add to each angle."""
-    return _turns(angles, could_be_flips(frames, angles))
-
-
-def without_flips(frames: Array, euler: EulerAngles) -> tuple[Array, Array]:
-    """Signs and offsets that take each row of angles to the solution nearest the row before."""
-    suspect = could_be_flips(frames, euler.angles)
-    swapped = swaps_to_second(euler, suspect.all(axis=1))[:, None]
-    signs = np.where(swapped, (1, -1, 1), 1)
-    offsets = np.where(swapped, (pi, 0 if euler.sequence.proper else pi, pi), 0)
-    return signs, offsets + _turns(euler.angles * signs + offsets, suspect)
-
-
-def _turns(angles: Array, suspect: Array) -> Array:
-    steps = np.diff(angles, axis=0)
-    wraps = np.round(steps / tau) * (suspect & (abs(steps) > pi + 1e-6))
-    return -tau * np.cumsum(np.concatenate([np.zeros((1, angles.shape[1])), wraps]), axis=0)

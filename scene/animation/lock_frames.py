@@ -4,7 +4,7 @@ This runs while keys are dragged, so it reads the middle angle's curves and play
 """
 
 import numpy as np
-from bpy.types import AnimData, FCurve, NlaStrip, NlaTrack
+from bpy.types import AnimData, NlaTrack
 
 from ...core.animation.lock_risk import LockSpan, lock_spans
 from ...core.diagrams import NEAR_LOCK
@@ -12,17 +12,13 @@ from ...core.inputs import Array
 from ...core.orders import TAIT_BRYAN_ORDERS
 from ..evaluation import current_scene
 from ..targets import Target, owner
-from .actions import Clip, Holder, clip_of
+from .actions import Holder, clip_of
 from .curves import plays
 from .player import key_times, scene_frames
+from .strip_times import action_times
 
 MOST_FRAMES = 50_000  # of a longer range, evenly spaced frames are read
 _JUMP_SHARE = 0.1
-
-
-def find_curve(clip: Clip, path: str, index: int) -> FCurve | None:
-    bag = clip._bag()
-    return bag.fcurves.find(path, index=index) if bag else None
 
 
 def near_lock_spans(target: Target) -> list[LockSpan]:
@@ -58,16 +54,16 @@ def _middle_angles(target: Target, times: Array) -> Array:
     animation = owner(target).animation_data
     layers = list(_layers(animation, times)) if animation else []
     angles = None
-    for holder, action_times, weights, blend in layers:
+    for holder, own_times, weights, blend in layers:
         clip = clip_of(holder)
-        curve = find_curve(clip, path, axis) if clip else None
+        curve = clip.find(path, axis) if clip else None
         if curve is None or not plays(curve):
             continue
         if angles is None:
             angles = np.zeros(len(times))
         rows = np.flatnonzero(weights)
         below = angles[rows]
-        values = np.array(list(map(curve.evaluate, action_times[rows].tolist())))
+        values = np.array(list(map(curve.evaluate, own_times[rows].tolist())))
         mixed = {"REPLACE": values, "SUBTRACT": below - values, "MULTIPLY": below * values}
         angles[rows] += weights[rows] * (mixed.get(blend, below + values) - below)
     return np.full(len(times), target.rotation_euler[axis]) if angles is None else angles
@@ -107,16 +103,5 @@ def _track_layers(track: NlaTrack, times: Array) -> list[tuple[Holder, Array, Ar
         if strip.extrapolation == "NOTHING":
             is_heard &= times <= strip.frame_end
         weights = np.where(is_heard, strip.influence if strip.use_animated_influence else 1.0, 0)
-        layers.append((strip, _action_times(strip, times), weights, strip.blend_type))
+        layers.append((strip, action_times(strip, times), weights, strip.blend_type))
     return layers
-
-
-def _action_times(strip: NlaStrip, times: Array) -> Array:
-    length = max(strip.action_frame_end - strip.action_frame_start, 1e-3)
-    elapsed = (times.clip(strip.frame_start, strip.frame_end) - strip.frame_start) / strip.scale
-    # Each repeat starts afresh, but the strip's very end shows the end of the last one.
-    repeats_done = np.minimum(np.floor(elapsed / length), np.ceil(strip.repeat) - 1)
-    elapsed -= length * repeats_done
-    if strip.use_reverse:
-        return strip.action_frame_end - elapsed
-    return strip.action_frame_start + elapsed

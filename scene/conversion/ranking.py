@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias, overload
 
 import bpy
 import numpy as np
-from bpy.types import AnimData, NlaStrip, Object, PoseBone
+from bpy.types import Object, PoseBone
 
 from ...core import RotationError
 from ...core.animation.lock_risk import closest_approaches, lock_distances
@@ -18,8 +18,8 @@ from ...core.inputs import Array
 from ...core.orders import TAIT_BRYAN_ORDERS
 from ..animation.clips import Catalog
 from ..animation.curves import read_keys
-from ..animation.player import scene_frames
 from ..animation.progress import Progress, stage
+from ..animation.strip_times import played_frames
 from ..channels import rotation_property
 from ..targets import OneOrMany, Target, as_targets, is_one, label, owner
 from .sources import Source, sources
@@ -224,7 +224,8 @@ def _ranking(
         for column, order in enumerate(TAIT_BRYAN_ORDERS):
             distances = [float(approaches[source].distances[column]) for source in found]
             worst = found[distances.index(min(distances))]
-            frame = _scene_frame(worst, float(approaches[worst].times[column]))
+            frames = played_frames(worst.uses, approaches[worst].times[[column]])
+            frame = min(frames, default=None)
             risks.append(OrderRisk(order, min(distances), worst.clip.action.name, frame))
     else:
         at_rest = lock_distances(matrix_from_channels(_channels(target), target.rotation_mode))
@@ -243,22 +244,6 @@ def _best_first(risks: Iterable[OrderRisk], target: Target) -> list[OrderRisk]:
 
 def _channels(target: Target) -> Array:
     return np.array(getattr(target, rotation_property(target.rotation_mode))[:])
-
-
-def _scene_frame(source: Source, time: float) -> float | None:
-    """The first scene frame that plays this time of the source's action."""
-    for holder in (use.holder for use in source.uses if use.is_heard):
-        if isinstance(holder, AnimData):
-            played = holder.nla_tweak_strip_time_to_scene(time)
-        elif isinstance(holder, NlaStrip):
-            if not holder.action_frame_start <= time <= holder.action_frame_end:
-                continue
-            start = holder.action_frame_end if holder.use_reverse else holder.action_frame_start
-            played = holder.frame_start + abs(time - start) * holder.scale
-        else:
-            continue
-        return float(scene_frames(np.array(played)))
-    return None
 
 
 def rank(targets: list[Target], _catalog: Catalog, problems: dict[str, str]) -> list[OrderRanking]:

@@ -1,8 +1,23 @@
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scenes import MODES, add, add_rig, curves, degrees_apart, key, play, polar, set_rotation, world
+from scenes import (
+    MODES,
+    add,
+    add_rig,
+    curves,
+    degrees_apart,
+    key,
+    play,
+    polar,
+    select,
+    set_rotation,
+    state,
+    world,
+)
 
 from gimbal_kit import api, core
 
@@ -83,3 +98,87 @@ def test_spins_stay_and_a_lone_channel_is_unwrapped():
     assert api.remove_flips([spin, lone]) == 1
     assert_allclose(keyed_degrees(spin)[:, 2], (0, 720, 376, 132), atol=1e-3)
     assert_allclose(keyed_degrees(lone)[:, 0], (350, 358, 366), atol=1e-3)
+
+
+def every_12_frames(*poses, mode="XYZ"):
+    return key(add(mode=mode), {1 + 12 * number: pose for number, pose in enumerate(poses)})
+
+
+def travel(obj, last):
+    played = polar(play([obj], np.arange(1, last + 0.1, 0.25))[:, 0])
+    return sum(degrees_apart(*pair) for pair in pairwise(played))
+
+
+SWAPPED = (10, 70, 30), (195, 100, 215), (20, 70, 40)
+
+
+def test_a_jump_that_may_be_meant_is_listed_and_goes_on_request():
+    obj = every_12_frames((0, 0, -100), (0, 0, 100))
+    before = state()
+    report = api.remove_flips(obj)
+    assert (report, state()) == (0, before)
+    assert report.doubtful == ['"Thing" in "ThingAction" takes the long way to frame 13']
+    select(obj)
+    bpy.ops.gimbal_kit.remove_flips(always=True)
+    assert_allclose(keyed_degrees(obj)[:, 2], (-100, -260), atol=1e-3)
+
+
+@pytest.mark.parametrize("is_cleaned", [False, True])
+def test_a_quaternion_takes_the_short_way(is_cleaned):
+    obj = every_12_frames(*[(0, 0, z) for z in (20, 30, 40, 50)], mode="QUATERNION")
+    for curve in curves(obj):
+        for point in curve.keyframe_points[2:]:
+            point.co.y *= -1
+        while is_cleaned and curve.array_index in (1, 2) and len(curve.keyframe_points) > 1:
+            curve.keyframe_points.remove(curve.keyframe_points[-1])
+        curve.update()
+    assert travel(obj, 37) > 360
+    assert api.remove_flips(obj) == 1
+    assert travel(obj, 37) == pytest.approx(30, abs=0.01)
+
+
+def test_a_swap_is_found_though_one_channel_has_a_key_more():
+    obj = every_12_frames(*SWAPPED)
+    curves(obj)[0].keyframe_points.insert(40, np.radians(25))
+    assert api.remove_flips(obj) == 2
+    middle = [curve.evaluate(13) for curve in curves(obj)]
+    assert_allclose(np.degrees(middle), (15, 80, 35), atol=1e-3)
+
+
+@pytest.mark.parametrize(("mode", "both"), [("XYZ", True), ("XYZ", False), ("ZXY", True)])
+def test_a_shared_action_is_copied_unless_all_need_the_same(mode, both):
+    obj = every_12_frames(*SWAPPED)
+    other = obj.copy()
+    other.rotation_mode = mode
+    bpy.context.scene.collection.objects.link(other)
+    before = play([obj, other], [1, 13, 25])
+    api.remove_flips([obj, other] if both else obj)
+    assert_allclose(keyed_degrees(obj)[1], (15, 80, 35), atol=1e-3)
+    assert_allclose(play([obj, other], [1, 13, 25]), before, atol=1e-5)
+    still_shared = obj.animation_data.action == other.animation_data.action
+    assert still_shared == (both and mode == "XYZ")
+
+
+def test_flips_stay_where_a_blend_would_show_their_removal():
+    obj = every_12_frames((0, 0, 30), (0, 0, 395), (0, 0, 40))
+    animation = obj.animation_data
+    strip = animation.nla_tracks.new().strips.new("Half", 20, animation.action)
+    animation.action = None
+    strip.blend_in = 24
+    bpy.context.scene.frame_set(1)
+    before = state()
+    report = api.remove_flips(obj)
+    assert (report, state()) == (0, before)
+    assert "180° at frame 32" in report.notes[0]
+
+
+def test_an_armature_in_object_mode_stands_for_its_bones_and_keeps_an_unkeyed_pose():
+    rig = add_rig()
+    first, second, _ = rig.pose.bones
+    key(set_rotation(first, (0, 0, 0)), {1: (0, 0, 30), 13: (0, 0, 395), 25: (0, 0, 40)})
+    key(set_rotation(second, (0, 0, 0)), {5: (30, 0, 0), 9: (395, 0, 0), 17: (40, 0, 0)})
+    bpy.context.scene.frame_set(3)
+    set_rotation(second, (1, 2, 3))
+    bpy.ops.gimbal_kit.remove_flips()
+    assert keyed_degrees(rig).max() < 41
+    assert_allclose(np.degrees(second.rotation_euler), (1, 2, 3), atol=1e-4)

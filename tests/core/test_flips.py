@@ -71,6 +71,13 @@ def test_what_may_be_meant_is_listed_and_goes_only_on_request(keys):
     assert not forced.doubtful.any()
 
 
+@pytest.mark.parametrize(
+    ("rows", "count"), [((170, -170), 1), ((340, 350, 5), 1), ((-180, 180), 0), ((-100, 100), 0)]
+)
+def test_in_a_log_a_small_step_across_the_seam_is_a_wrap(rows, count):
+    assert wrap_flips(frames_for(rows), np.radians(rows), logged=True).count == count
+
+
 def test_a_frame_apart_any_wrap_goes_but_a_propeller_stays():
     assert wrap_flips(np.arange(2.0), np.radians([-100, 100])).count == 1
     assert wrap_flips(np.arange(4.0), np.radians([0, 200, 400, 600])).count == 0
