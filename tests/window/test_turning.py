@@ -118,12 +118,10 @@ def test_a_face_is_laid_on_the_floor_and_the_redo_panel_drops_it(window):
 def test_a_hinge_is_added_turned_and_undone(window):
     window.do("settings().turn.pivot = 'POINT'; settings().turn.point = (1, 1, 0)")
     search(window, "Add Hinge")
-    window.input("type", "r90")
+    window.input("type", "rz90")
     window.input("key", "Return")
     place = window.run("bpy.data.objects['Cube'].matrix_world.translation[:]")
-    assert place == pytest.approx((0, 2, 0), abs=1e-4) or place == pytest.approx(
-        (2, 0, 0), abs=1e-4
-    )
+    assert place == pytest.approx((2, 0, 0), abs=1e-4)
     window.input("key", "ctrl+z")
     window.input("key", "ctrl+z")
     assert window.run("bpy.data.objects.keys()") == ["Camera", "Cube", "Light"]
