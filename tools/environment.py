@@ -13,7 +13,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("GIMBAL_KIT_CACHE", Path.home() / ".cache" / "gimbal-kit"))
-MAC_BLENDER = "/Applications/Blender.app/Contents/MacOS/Blender"
+OLDEST_BLENDER = (4, 2)
+MAC_BLENDER = "Applications/Blender.app/Contents/MacOS/Blender"
+# Below Program Files, as Blender's installer and Steam leave them.
+WINDOWS_BLENDERS = (
+    "Blender Foundation/Blender*/blender.exe",
+    "Steam/steamapps/common/Blender/blender.exe",
+)
 DEBIAN_PACKAGES = (
     "blender,libgl1,libegl1,libgl1-mesa-dri,python3-numpy,python3-requests,python3-cattr"
 )
@@ -56,8 +62,8 @@ class Blender:
 
 def blender(which: str | None = None, *, executable: bool = False) -> Blender:
     """The wheel has no window and no command line, so `executable` passes it over."""
-    has_wheel = not (sys.platform == "linux" and platform.machine() != "x86_64")
-    which = which or _installed_blender() or ("wheel" if has_wheel and not executable else "trixie")
+    has_wheel = sys.platform != "linux" or platform.machine() == "x86_64"
+    which = which or installed_blender() or ("wheel" if has_wheel and not executable else "trixie")
     if which == "wheel":
         _install_wheel_libraries()
         return Blender(_wheel_command(), is_wheel=True)
@@ -71,13 +77,47 @@ def dev_python() -> Path:
 def python_with(name: str, *requirements: str) -> Path:
     """The interpreter of a cached virtual environment that has these packages."""
     folder = CACHE / f"{name}-{sys.version_info.major}.{sys.version_info.minor}"
-    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
-    stamp, wanted = folder / "requirements.txt", "\n".join(requirements)
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    stamp = folder / "requirements.txt"
+    wanted = "\n".join(requirements)
     if not stamp.exists() or stamp.read_text() != wanted:
         _call(sys.executable, "-m", "venv", "--clear", folder)
         _call(python, "-m", "pip", "install", "-q", *requirements)
         stamp.write_text(wanted)
     return python
+
+
+def node_folder(package_file: Path) -> Path:
+    """A cached folder in which Node.js finds the packages that this package.json lists."""
+    require_commands(node="nodejs", npm="npm")
+    folder = CACHE / "node"
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(package_file, folder)
+    # On Windows npm is a batch file, which only its full path starts.
+    subprocess.run(
+        [shutil.which("npm"), "install", "--silent", "--no-audit"], cwd=folder, check=True
+    )
+    return folder
+
+
+def installed_blender() -> str | None:
+    """The Blender on the PATH if it is new enough, or else the newest in the usual folders."""
+    on_path = shutil.which("blender")
+    if on_path and _version(on_path) >= OLDEST_BLENDER:
+        return on_path
+    paths = [Path("/") / MAC_BLENDER, Path.home() / MAC_BLENDER]
+    for folder in filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)"))):
+        for pattern in WINDOWS_BLENDERS:
+            paths += Path(folder).glob(pattern)
+    found = [(_version(path), str(path)) for path in paths if path.is_file()]
+    version, newest = max(found, default=((), None))
+    return newest if version >= OLDEST_BLENDER else None
+
+
+def wheel_pythons() -> list[str]:
+    """The Pythons that bpy is built for here, oldest first. Blender 5 dropped Intel Macs."""
+    is_intel_mac = sys.platform == "darwin" and platform.machine() == "x86_64"
+    return ["3.11"] if is_intel_mac else ["3.11", "3.13"]
 
 
 def require_commands(**package_of_command: str) -> None:
@@ -101,21 +141,19 @@ def _apt_install(packages: list[str]) -> None:
         _call_as_root("apt-get", "install", "-y", "-qq", *packages)
 
 
-def _installed_blender() -> str | None:
-    path = shutil.which("blender") or shutil.which(MAC_BLENDER)
-    if path is None:
-        return None
-    output = subprocess.run([path, "--version"], capture_output=True, text=True).stdout
+def _version(executable: str | Path) -> tuple[int, ...]:
+    output = subprocess.run([executable, "--version"], capture_output=True, text=True).stdout
     version = re.search(r"Blender (\d+)\.(\d+)", output)
-    return path if version and tuple(map(int, version.groups())) >= (4, 2) else None
+    return tuple(map(int, version.groups())) if version else ()
 
 
 def _wheel_command() -> list[str]:
-    if sys.version_info[:2] in ((3, 11), (3, 13)):
+    pythons = wheel_pythons()
+    if f"{sys.version_info.major}.{sys.version_info.minor}" in pythons:
         return [str(python_with("wheel", "bpy"))]
-    # bpy is built for those two Pythons alone; uv finds or downloads one.
+    # uv finds or downloads a Python that has the wheel.
     uv = [str(python_with("uv", "uv")), "-m", "uv"]
-    return [*uv, "run", "--no-project", "--python", "3.13", "--with", "bpy", "python"]
+    return [*uv, "run", "--no-project", "--python", pythons[-1], "--with", "bpy", "python"]
 
 
 def _debian_command(suite: str) -> list[str]:
