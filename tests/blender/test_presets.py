@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from scenes import add, add_rig, array, degrees_apart, euler, seen, select, set_rotation
 
 from gimbal_kit import api, core
+from gimbal_kit.core.pasting import values_from_text
 from gimbal_kit.scene.conventions import sample_as
 
 FLIP_X = np.diag([-1, 1, 1])  # what Unity's importers do to glTF and FBX
@@ -67,6 +68,22 @@ def test_against_the_fbx_exporter(tmp_path, baked):
         assert degrees_apart(theirs(mesh, "MAYA"), written["Mesh"]) < 1e-3
     # An FBX camera looks along +X, and Maya's along -Z.
     assert_allclose(-theirs(camera, "MAYA")[:, 2], written["Camera"][:, 0], atol=1e-5)
+
+
+@pytest.mark.skipif(not bpy.app.build_options.usd, reason="this Blender has no USD")
+def test_against_the_usd_exporter(tmp_path):
+    path = tmp_path / "scene.usda"
+    targets = cast()[:4]
+    for number, target in enumerate(targets):
+        target.location = (1, -2, number)
+    bpy.ops.wm.usd_export(filepath=str(path))
+    for target in targets:
+        prim = path.read_text().partition(f'def Xform "{target.name}"')[2].partition("def ")[0]
+        pasted = values_from_text(prim, core.PRESETS["UNITY"])
+        assert (
+            degrees_apart(pasted.convention.matrices(pasted.values), theirs(target, "USD")) < 1e-3
+        )
+        assert_allclose(pasted.position, target.location, atol=1e-5)
 
 
 @pytest.mark.parametrize("preset", core.PRESETS)
