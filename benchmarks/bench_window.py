@@ -16,7 +16,7 @@ INSTRUMENT = """
 import collections, functools, time, types
 from gimbal_kit import ui
 from gimbal_kit.state import live_fields
-from gimbal_kit.ui import overlay
+from gimbal_kit.ui import lock_tint, overlay
 
 spent, redraws, running = collections.Counter(), collections.Counter(), [None]
 
@@ -42,10 +42,14 @@ for cls in ui.CLASSES:
         cls.draw = timed("sidebar", cls.draw)
 live_fields.get = functools.partial(measure, "sidebar", live_fields.get)
 overlay.draw = functools.partial(measure, "viewport", overlay.draw)
-overlay.batch_for_shader = batch
+lock_tint.draw = functools.partial(measure, "timeline", lock_tint.draw)
+overlay.batch_for_shader = lock_tint.batch_for_shader = batch
 gimbal_kit.register()
 for kind, where in (("viewport", "WINDOW"), ("sidebar", "UI")):
     bpy.types.SpaceView3D.draw_handler_add(redraws.update, ([kind],), where, "POST_PIXEL")
+bpy.types.SpaceDopeSheetEditor.draw_handler_add(
+    redraws.update, (["timeline"],), "WINDOW", "POST_PIXEL"
+)
 """
 SCENES = {
     "an object": "",
@@ -54,15 +58,18 @@ SCENES = {
 POSE = """
 target = bpy.context.active_pose_bone or bpy.context.object
 target.rotation_mode, target.location.x, settings().turn.pivot = "XYZ", 1, "WORLD"
-for frame, angles in ((1, (0.5, 0.7, 1)), (250, (3, -1, 2))):
+for frame, angles in ((1, (0.5, 0.7, 1)), (250, (3, -2, 2))):
     target.rotation_euler = angles
     target.keyframe_insert("rotation_euler", frame=frame)
 """
+TOGGLES = ("rings", "axis", "ranking", "lock_frames")
+# Where each thing is drawn, and the toggles that it needs.
 SHOWN = {
-    "Sidebar": (),
-    "Gimbal rings": ("rings",),
-    "Axis preview": ("axis",),
-    "Both": ("rings", "axis"),
+    "Sidebar": ("sidebar", ()),
+    "Sidebar with the ranking": ("sidebar", ("ranking",)),
+    "Gimbal rings": ("viewport", ("rings",)),
+    "Axis preview": ("viewport", ("axis",)),
+    "Frames near lock": ("timeline", ("lock_frames",)),
 }
 
 
@@ -70,7 +77,7 @@ def during_playback(window: Window, kind: str) -> float:
     """Every frame then has a new rotation, so nothing is left over from the one before."""
     window.do("bpy.ops.screen.animation_play()")
     window.run("spent.clear(); redraws.clear()")
-    time.sleep(4)
+    time.sleep(3)
     mean = window.run(f"spent[{kind!r}] / redraws[{kind!r}]")
     window.do("bpy.ops.screen.animation_cancel()")
     return mean
@@ -84,11 +91,12 @@ def main() -> None:
         heading(f"One redraw during playback (Blender {window.run('bpy.app.version_string')})")
         for name, code in SCENES.items():
             window.do(code + POSE)
-            for what, shown in SHOWN.items():
-                for part in SHOWN["Both"]:
+            for what, (where, shown) in SHOWN.items():
+                for part in TOGGLES:
                     window.run(f"settings().show_{part} = {part in shown}")
-                window.run(f"bpy.context.screen.use_play_properties_editors = {not shown}")
-                mean = during_playback(window, "viewport" if shown else "sidebar")
+                in_sidebar = where == "sidebar"
+                window.run(f"bpy.context.screen.use_play_properties_editors = {in_sidebar}")
+                mean = during_playback(window, where)
                 remark(what, name, duration(mean))
     finally:
         window.close()

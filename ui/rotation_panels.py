@@ -149,8 +149,8 @@ class GIMBAL_KIT_PT_swing_twist(SidebarPanel):
             return
         parts = swing_twist(shown.rotation, np.eye(3)["XYZ".index(settings.twist_axis)])
         rows = [
-            ["Swing", angle_text(context, parts.swing)],
-            ["Twist", angle_text(context, parts.twist)],
+            ["Swing", angle_text(context, float(parts.swing))],
+            ["Twist", angle_text(context, float(parts.twist))],
         ]
         _draw_table(layout, "", rows)
 
@@ -232,7 +232,7 @@ def _draw_meter(layout: UILayout, context: Context, shown: Reading | None) -> No
     if shown is None or euler is None:
         layout.progress(factor=0, text=" ")
         return
-    distance = euler.lock_distance
+    distance = float(euler.lock_distance)
     if distance <= FLOAT32_LOCK:
         text = _lock_text(context, shown, euler)
     else:
