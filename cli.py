@@ -64,7 +64,9 @@ def _print_angles(options: Namespace) -> None:
         go_to(checked_frames([options.frame], 1)[0])
     reference = _reference(options)
     columns = api.read_as(targets, options.convention, space=options.space, relative_to=reference)
-    values = np.column_stack(list(columns.values())).round(6) + 0.0  # which clears -0.0
+    values = (
+        np.column_stack([np.ravel(each) for each in columns.values()]).round(6) + 0.0
+    )  # which clears -0.0
 
     lines = []
     records = []

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -18,6 +19,7 @@ from .titles import Title
 
 _BLOCK_SIZE = 2**18  # characters
 _HEAD_ROOM = 200  # the rows above the data do not count against the limit
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
 _NO_VALUE = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
 
 
@@ -75,8 +77,8 @@ def is_number(cell: str) -> bool:
 
 
 def is_comment(row: list[str]) -> bool:
-    """A row of numbers that starts with #DIV/0! or with the name #1 is not a comment."""
-    if not row or not row[0].startswith("#"):
+    """A row that starts with #DIV/0!, or numbers for the name #1, are not comments."""
+    if not row or not row[0].startswith("#") or _SPREADSHEET_ERROR.fullmatch(row[0]):
         return False
     return row[0].split()[0] == "#" or sum(map(is_number, row[1:])) < 3
 

@@ -24,6 +24,7 @@ LENGTH_SLACK = 0.05  # how far from 1 a quaternion or a matrix's row may be, by 
 
 _TIME_NAMES = ("time", "t", "timestamp", "stamp", "elapsed", "elapsedtime")
 _FRAME_NAMES = ("frame", "frames", "framenumber", "framenum", "frameno", "frameindex")
+_DATE_OR_CLOCK = re.compile(r"\d[-:/]\d")
 _ABOUT_AXIS = {"x": "roll", "y": "pitch", "z": "yaw"}
 
 # These are matched against a group's stem, in which * stands for the part that differs.
@@ -49,7 +50,7 @@ class Rotation:
 
     @property
     def form(self) -> str:
-        return "ANGLES" if self.convention.has_angles else self.convention.form
+        return self.convention.form
 
 
 def find_rotation(head: Head, convention: Convention, mapping: TableMapping) -> Rotation:
@@ -131,22 +132,22 @@ def find_clock(head: Head, chosen: Columns) -> int | None:
     frame = find_named(head, *_FRAME_NAMES, choice="time_column")
     if frame is not None and find_named(head, "convention") is not None:
         return frame  # our own export, whose frames are the scene's
+    # Another program's frames may go at any rate, so a time is better, unless it is a clock's.
     time = find_named(head, *_TIME_NAMES, choice="time_column")
-    # Another program's frames may go at any rate, so a time is better, if it is a number.
-    if time is not None and (frame is None or is_number(head.first_row[time])):
+    if time is not None and not _DATE_OR_CLOCK.search(head.first_row[time]):
         return time
+    if frame is not None:
+        return frame
 
     clear = []
     doubtful = []
     for column, title in enumerate(head.titles):
         is_unit_alone = not title.name and title.unit in SECONDS_IN
-        if is_unit_alone or title.name.endswith(("time", "stamp")):
+        is_time = is_unit_alone or title.name.endswith(("time", "stamp"))
+        if is_time and is_number(head.first_row[column]):
             clear.append(column)
-        elif re.search(r"time|stamp|\b(date|frame)", title.words):
+        elif is_time or column == time or re.search(r"time|\b(date|frame)", title.words):
             doubtful.append(column)
-    clear = [column for column in clear if is_number(head.first_row[column])]
-    if frame is not None and not any(head.titles[column].name == "" for column in clear):
-        return frame
     if len(clear) == 1:
         return clear[0]
     if clear or doubtful:
@@ -254,7 +255,7 @@ def _body(group: Group) -> list[str]:
 
 def _in_form(convention: Convention, form: str) -> Convention:
     if form == "ANGLES" and not convention.has_angles:
-        return replace(convention, form=PRESETS["ROS"].form, fields=PRESETS["ROS"].fields)
+        return replace(convention, form="ANGLES", fields={"x": 0, "y": 1, "z": 2})
     return convention if form == "AUTO" else convention.in_form(form)
 
 

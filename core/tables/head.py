@@ -54,6 +54,8 @@ def read_head(lines: Lines, layout: str = "AUTO") -> Head:
     first = _first_data(rows)
     first_row = rows[first] if first < len(rows) else []
     cells, start = _header(rows[:first], first_row, separator)
+    if not cells and not first_row:
+        raise RotationError(f"No row has the {_FEWEST_CELLS} numbers that a rotation needs")
     if not cells:
         cells = [""] * len(first_row)
         start = next((at for at, row in enumerate(rows) if _is_mostly_numbers(row)), first)
@@ -104,7 +106,8 @@ def _header(above: list[list[str]], first_row: list[str], separator: str) -> tup
     candidates = {}
     for at, row in enumerate(above):
         cells = _title_cells(row, separator)
-        if _is_units(cells) or _is_mostly_numbers(cells) or sum(map(bool, cells)) < _FEWEST_CELLS:
+        is_units = at - 1 in candidates and _is_units(cells)
+        if is_units or _is_mostly_numbers(cells) or sum(map(bool, cells)) < _FEWEST_CELLS:
             continue
         # Between spaces, one word too many in a header would shift every column.
         width_may_differ = separator != " " and _familiarity(cells) >= _FEWEST_CELLS
@@ -117,7 +120,8 @@ def _header(above: list[list[str]], first_row: list[str], separator: str) -> tup
     cells = _with_headings(candidates[at], above[:at])
     if at + 1 < len(above) and _is_units(above[at + 1]):
         for column, unit in enumerate(above[at + 1][: len(cells)]):
-            cells[column] += f" {unit}"
+            if _bare(unit) in UNIT_SPELLED:
+                cells[column] += f" ({_bare(unit)})"
         at += 1
     return cells, at + 1
 
@@ -135,7 +139,7 @@ def _with_headings(cells: list[str], above: list[list[str]]) -> list[str]:
     if len(set(titles)) == len(titles):
         return cells
     for row in reversed(above):
-        if not any(row) or row[0]:
+        if row and row[0]:  # a heading starts over the titles that it is for
             break
         if "ID" in row[:2]:  # a serial number tells nothing that the name does not
             continue
@@ -182,9 +186,14 @@ def _is_mostly_numbers(row: list[str]) -> bool:
 
 def _is_units(row: list[str]) -> bool:
     """Whether this is a row of units, such as ",rad,rad,rad,mm"."""
-    cells = [cell.strip("()[] ").casefold().replace("°", "deg") for cell in row]
-    unit_count = sum(cell in UNIT_SPELLED for cell in cells)
-    return unit_count >= _FEWEST_CELLS or 2 * unit_count > sum(map(bool, cells))
+    cells = [_bare(cell) for cell in row]
+    if any(map(is_number, cells)) or _familiarity(row) >= _FEWEST_CELLS:
+        return False
+    return not any(cells) or any(cell in UNIT_SPELLED for cell in cells)
+
+
+def _bare(unit: str) -> str:
+    return unit.strip("()[]- ").lower().replace("°", "deg").replace("\N{MICRO SIGN}", "u")
 
 
 def _filled_width(row: list[str]) -> int:

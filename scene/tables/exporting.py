@@ -18,6 +18,7 @@ from ..reading import checked_frames, sample_poses
 from ..spaces import Space
 from ..targets import OneOrMany, Target, unique_targets
 from .matching import names_in_table
+from .stated_space import space_to_state
 
 _SAMPLING_SHARE = 0.8  # of the time that an export takes
 
@@ -71,7 +72,7 @@ def export_table(
             names_in_table(chosen),
             convention.values(theirs, continuous=not wrap, lock_tolerance=FLOAT32_LOCK),
             convention,
-            within.name,
+            space_to_state(chosen, convention, within),
             positions=change.positions_to_application(positions, rotations) if position else None,
             seconds=(frames - frames.min()) / frame_rate() if seconds else None,
         )

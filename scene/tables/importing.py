@@ -26,6 +26,7 @@ from ..targets import OneOrMany, Target, Targets, as_targets, label, owner
 from .exporting import frame_rate
 from .matching import match_series
 from .report import ImportedPose, ImportReport
+from .stated_space import OWN_AXES, as_unmarked
 
 _READING_SHARE = 0.4  # of the time that an import takes
 _ROUNDED_FRAME = 0.02  # how far a time such as 0.0417 may be from the whole frame that it means
@@ -65,7 +66,7 @@ def import_table(
     if table.has_position and not position:
         notes.append("The table's positions were left out; choose Position to key them too")
     chosen = Targets(list(matches))
-    space = (table.space or space).upper()
+    space = table.space.lower().removesuffix(OWN_AXES).upper() if table.space else space
     uses_reference = space == "OBJECT" or not table.space
     within = Space.checked(space, relative_to if uses_reference else None, chosen)
     require_posable(chosen)
@@ -78,6 +79,8 @@ def import_table(
             table, series, _frames(table, series, frame_start)
         )
         change = axes_change(target, table.convention, within, as_camera=as_camera)
+        if table.space and not table.space.lower().endswith(OWN_AXES):
+            change = as_unmarked(change, target, within)
         rotations = change.to_blender(theirs)
         if positions is not None:
             positions = change.positions_to_blender(positions, rotations)

@@ -16,10 +16,12 @@ from scenes import (
     play,
     polar,
     random_walk,
+    select,
     state,
 )
 
 from gimbal_kit import api, core
+from gimbal_kit.core.tables.mapping import TableMapping
 
 SWING = {1: (10, 20, 30), 13: (80, -120, 320), 25: (-40, 70, 500)}
 FRAMES = range(1, 26)
@@ -170,3 +172,154 @@ def test_a_failed_export_leaves_the_old_file_whole(path):
     with pytest.raises(api.RotationError, match="Cannot write"):
         api.export_table(add(), path / "inside a file.csv")
     assert [file.read_text() for file in path.parent.iterdir()] == ["precious"]
+
+
+def moving(name="Thing", **options):
+    obj = key(add(name, **options), SWING)
+    for frame, location in ((1, (1, 2, 3)), (25, (-40, 0.5, 7))):
+        obj.location = location
+        obj.keyframe_insert("location", frame=frame)
+    return obj
+
+
+def world_matrices(obj, frames):
+    matrices = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        matrices.append(np.array(obj.matrix_world))
+    return np.array(matrices)
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.mark.parametrize("convention", [*core.PRESETS, "ZXY"])
+@pytest.mark.parametrize("space", ["WORLD", "PARENT", "OBJECT"])
+def test_a_round_trip_keeps_the_position(path, convention, space):
+    bpy.context.scene.unit_settings.scale_length = 0.25
+    camera = moving(data=bpy.data.cameras.new("Camera"), parent=moving("Parent"))
+    reference = moving("Eye", data=camera.data) if space == "OBJECT" else None
+    before = world_matrices(camera, FRAMES)
+    where = {"relative_to": reference, "position": True}
+    api.export_table(camera, path, convention, frames=FRAMES, space=space, seconds=True, **where)
+    camera.animation_data_clear()
+    assert api.import_table(camera, path, **where).notes == []
+    assert_allclose(world_matrices(camera, FRAMES), before, atol=4e-5)  # the positions reach 80
+
+
+@pytest.mark.parametrize(
+    ("preset", "unit", "expected"),
+    [("UNREAL", "cm", (200, -400, 600)), ("UNITY", "m", (-2, 6, -4)), ("OPENCV", "m", (-2, 4, 6))],
+)
+def test_positions_in_the_applications_axes_and_unit(path, preset, unit, expected):
+    bpy.context.scene.unit_settings.scale_length = 2
+    camera = add(data=bpy.data.cameras.new("Camera"), location=(1, 2, 3))
+    api.export_table(camera, path, preset, frames=[1], position=True)
+    (row,) = rows_of(path)
+    assert_allclose([float(row[f"position {axis} ({unit})"]) for axis in "xyz"], expected)
+    assert "positions were left out" in api.import_table(add(), path).notes[0]
+
+
+def test_seconds_and_wrapped_angles(path):
+    bpy.context.scene.render.fps = 48
+    obj = key(add(), {11: (0, 0, 0), 35: (0, 0, 600)}, "LINEAR")
+    api.export_table(obj, path, frames=range(11, 36), seconds=True, wrap=True)
+    rows = rows_of(path)
+    assert_allclose([float(row["time (s)"]) for row in rows], np.arange(25) / 48)
+    wrapped = (np.arange(25) * 25 + 180) % 360 - 180
+    assert_allclose([float(row["Z (deg)"]) for row in rows], wrapped, atol=1e-4)
+    report = api.import_table(copy := add(), path)
+    assert (report.frame_range, report.short_ways) == ((11, 35), 2)
+    bpy.context.scene.frame_set(35)
+    assert np.degrees(copy.rotation_euler.z) == pytest.approx(600, abs=1e-3)
+
+
+def test_a_jump_that_may_be_meant_is_kept_and_named(path):
+    path.write_text("frame,x,y,z\n1,0,0,-100\n13,0,0,100\n")
+    kept, short = add(), add()
+    assert "1 jump(s)" in api.import_table(kept, path).notes[0]
+    assert api.import_table(short, path, mapping=TableMapping(short_way=True)).short_ways == 1
+    expected = [euler(0, 0, 0), euler(0, 0, 180)]
+    assert degrees_apart(polar(play([kept, short], [7]))[0], expected) < 1e-3
+
+
+def test_a_preview_says_what_the_import_will_and_changes_nothing(path):
+    path.write_text(
+        "Frame,Time (ms),x,y,z,heading,pitch,roll\n0,0,1,2,3,0,0,0\n50,500,,,,,,\n100,1000,4,5,6,30,20,10\n"
+    )
+    obj, before = add(), state()
+    preview = api.import_table(obj, path, position=True, frame_start=10, preview=True)
+    assert state() == before
+    assert preview.lines[1:] == [
+        "Columns: Time (ms) as time, roll as X, pitch as Y, heading as Z, "
+        "x as position x, y as position y, z as position z",
+        "Frames 10 to 34",
+        "First pose: XYZ (0, 0, 0)° at (1, 2, 3)",
+        "Last pose: XYZ (10, 20, 30)° at (4, 5, 6)",
+        "1 dropout(s) skipped",
+    ]
+    report = api.import_table(obj, path, position=True, frame_start=10, mapping=preview.mapping)
+    assert report.lines[1:] == preview.lines[1:]
+    (last,) = world_matrices(obj, [34])
+    assert_allclose(last[:3], np.column_stack([euler(10, 20, 30), (4, 5, 6)]), atol=1e-6)
+
+
+def test_the_operator_takes_the_mapping(path):
+    select(camera := add(data=bpy.data.cameras.new("Camera")))
+    path.write_text("1 0 0 0 0 1 0 0 0 0 1 0\n0 -1 0 1 1 0 0 2 0 0 1 3\n")
+    with pytest.raises(RuntimeError, match=r"File Layout \(KITTI\)"):
+        bpy.ops.gimbal_kit.import_table(filepath=str(path))
+    bpy.ops.gimbal_kit.import_table(filepath=str(path), file_layout="KITTI", rate=2, position=True)
+    (last,) = world_matrices(camera, [13])
+    assert_allclose(last[:3], np.column_stack([euler(180, 0, 90), (1, 2, 3)]), atol=1e-6)
+
+
+@pytest.mark.parametrize("preset", ["XYZ", "OPENCV"])
+def test_the_first_row_as_zero(path, preset):
+    first = add(degrees=(10, 20, 30), location=(1, 2, 3))
+    camera = moving(parent=first)
+    api.export_table(camera, path, preset, frames=FRAMES, position=True)
+    copy = add()
+    api.import_table(copy, path, position=True, mapping=TableMapping(zero_first=True))
+    original, zeroed = world_matrices(camera, [1, 25]), world_matrices(copy, [1, 25])
+    assert_allclose(np.ravel(list(api.sample_as(copy, [1], preset).values())), 0, atol=1e-4)
+    assert_allclose(
+        np.linalg.inv(zeroed[0]) @ zeroed[1], np.linalg.inv(original[0]) @ original[1], atol=1e-4
+    )
+
+
+def test_tables_are_in_scene_frames_under_time_stretching(path):
+    bpy.context.scene.render.frame_map_new = 200
+    assert_round_trip([key(add(), SWING)], path)
+
+
+def test_a_linked_namesake_is_told_apart(path, tmp_path):
+    key(add("Door"), SWING)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "doors.blend"), copy=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "doors.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Door"]
+    linked, local = wanted.objects[0], add("Door", (10, 20, 30))
+    api.export_table([linked, local], path, frames=FRAMES)
+    for targets in ([local, linked], None):
+        report = api.import_table(targets, path, replace=True)
+        assert (report.targets, len(report.notes)) == ([local], 1)
+    assert degrees_apart(polar(play([local], [13])), euler(10, 20, 30)) < 1e-3
+
+
+def test_progress_runs_from_start_to_end(path):
+    obj, exported, imported = key(add(), SWING), [], []
+    api.export_table(obj, path, frames=range(500), progress=exported.append)
+    api.import_table(obj, path, replace=True, progress=imported.append)
+    for fractions in (exported, imported):
+        assert fractions == sorted(fractions)
+        assert (fractions[0] < 0.5, fractions[-1]) == (True, pytest.approx(1))
+
+
+def test_the_encoding_of_a_long_file(path):
+    obj, _ = add("Tür"), add("Other")
+    rows = "".join(f"{frame},Tür,10,20,30,{'é' * 200}\n" for frame in range(3000))
+    for encoding in ("utf-8", "utf-16", "cp1252"):
+        path.write_text("frame,name,x,y,z,note\n" + rows * 2, encoding=encoding)
+        assert api.import_table(None, path, preview=True).targets == [obj]
