@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
-from bmesh.types import BMVert
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context
 from mathutils import Vector
@@ -20,7 +19,7 @@ from ..state.kept_line import kept_line
 from ..state.selection import active_target, is_editing, selected_targets
 from ..state.settings import settings_of
 from ..state.turns import Turn, chosen_pivot, chosen_turn
-from .blender_rotate import deselected
+from .blender_rotate import Selectable, deselected
 from .turning import AnyModeOperator, AxisOperator, draw_direction, draw_pivot, turn_selection
 
 AXIS_ITEMS = [(name, name, f"The target's own {name} axis") for name in NAMED_AXES]
@@ -174,8 +173,11 @@ class GIMBAL_KIT_OT_align_line(AxisOperator, AnyModeOperator):
         pivot = chosen_pivot(self, context)
         return _middle(kept) if pivot is None else pivot
 
-    def _staying(self, context: Context, kept: Line, second: Turn) -> list[Target | BMVert]:
+    def _staying(self, context: Context, kept: Line, second: Turn) -> list[Selectable]:
         """What gives the second line is selected for that, and must not turn."""
+        if context.mode == "EDIT_ARMATURE" and self.source == "ACTIVE":
+            selected_bones = context.selected_editable_bones or ()
+            return [bone for bone in selected_bones if bone == context.active_bone and bone.select]
         if is_editing(context):
             return [vertex for vertex in second.line.vertices if vertex.select]
         giver = _giver(self, second)

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bmesh.types import BMVert
-from bpy.types import Context, Lattice, PoseBone
+from bpy.types import Context, EditBone, Lattice, PoseBone
 from mathutils import Vector
 
 from ..core import RotationError
@@ -19,6 +19,8 @@ from ..scene.targets import Target, Targets
 from ..scene.writing import turn_goal, world_axes
 from ..state.selection import edited_objects, is_editing, selected_targets
 from ..state.turns import Turn, edits_foreign_data
+
+Selectable = Target | EditBone | BMVert
 
 
 def needs_blender(context: Context) -> bool:
@@ -74,7 +76,7 @@ def drag_with_blender(context: Context, turn: Turn, *, until_release: bool) -> N
 
 
 @contextmanager
-def deselected(items: Iterable[Target | BMVert]) -> Iterator[None]:
+def deselected(items: Iterable[Selectable]) -> Iterator[None]:
     """Leave these selected objects, bones or vertices out of a turn."""
     left_out = list(items)
     for item in left_out:
@@ -87,10 +89,12 @@ def deselected(items: Iterable[Target | BMVert]) -> Iterator[None]:
                 _set_selected(item, True)
 
 
-def _set_selected(item: Target | BMVert, selected: bool) -> None:
+def _set_selected(item: Selectable, selected: bool) -> None:
     if isinstance(item, PoseBone):
         holder = item if hasattr(item, "select") else item.bone  # which older versions use
         setattr(holder, "select", selected)  # noqa: B010
+    elif isinstance(item, EditBone):
+        item.select = item.select_head = item.select_tail = selected
     else:
         item.select_set(selected)
 

@@ -1,9 +1,11 @@
 """Put a hinge on the chosen line."""
 
 import bpy
-from bpy.types import Context
+from bpy.types import Context, SpaceView3D
 
 from ..scene.animation.hinges import add_hinge
+from ..scene.obstacles import active_constraints
+from ..scene.targets import label
 from ..state.selection import has_selection
 from ..state.turns import chosen_turn
 from .turning import AxisOperator
@@ -29,9 +31,14 @@ class GIMBAL_KIT_OT_add_hinge(AxisOperator):
             bpy.ops.object.mode_set(mode="OBJECT")
         for obj in objects:
             obj.select_set(False)
+        view = context.space_data
+        if isinstance(view, SpaceView3D) and view.local_view:
+            hinge.local_view_set(view, True)
         hinge.select_set(True)
         context.view_layer.objects.active = hinge
         self.report({"INFO"}, f'Turn or key the Z rotation of "{hinge.name}"')
+        constrained = [obj for obj in objects if active_constraints(obj)]
+        self.warn([f"The constraints of {label(obj)} act after the hinge" for obj in constrained])
 
 
 CLASSES = (GIMBAL_KIT_OT_add_hinge,)

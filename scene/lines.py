@@ -1,6 +1,6 @@
 """Lines in the world, taken from what is in the scene."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -20,7 +20,7 @@ FLOAT32_ROUNDING = 1e-7
 # Weights for finding a direction's nearest world axis, so that ties go to Z, then Y.
 TIE_BREAKERS = (1, 1.001, 1.002)
 
-Element = TypeVar("Element", BMEdge, BMFace)
+Element = TypeVar("Element", BMVert, BMEdge, BMFace)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ def on_mesh(obj: Target | None, source: str) -> Line:
 
 
 def _active_edge(obj: Object, mesh: BMesh) -> Line:
-    edge = _active_or_only(mesh, BMEdge, mesh.edges)
+    edge = _active_or_only(mesh, BMEdge, _selected(obj, mesh.edges, "edge", 1))
     if edge is None:
         raise RotationError("Select one edge in Edit Mode, or click one to make it active")
     ends = list(edge.verts)
@@ -125,7 +125,7 @@ def _two_vertices(obj: Object, mesh: BMesh) -> Line:
     if len(clicked) >= 2:
         ends = clicked[-2:]
     else:
-        ends = [vertex for vertex in mesh.verts if vertex.select]
+        ends = list(_selected(obj, mesh.verts, "vert", 2))
         ends.sort(key=lambda vertex: vertex in clicked)
     if len(ends) != 2:
         raise RotationError("Select exactly two vertices, or Shift-click two one after the other")
@@ -134,7 +134,7 @@ def _two_vertices(obj: Object, mesh: BMesh) -> Line:
 
 
 def _face_normal(obj: Object, mesh: BMesh) -> Line:
-    face = _active_or_only(mesh, BMFace, mesh.faces)
+    face = _active_or_only(mesh, BMFace, _selected(obj, mesh.faces, "face", 1))
     if face is None:
         raise RotationError("Select one face in Edit Mode, or click one to make it active")
     vertices = list(face.verts)
@@ -149,15 +149,18 @@ def _face_normal(obj: Object, mesh: BMesh) -> Line:
     return Line(unit_axis(area), centre, is_normal=True, vertices=vertices)
 
 
-def _active_or_only(
-    mesh: BMesh, wanted: type[Element], elements: Iterable[Element]
-) -> Element | None:
+def _active_or_only(mesh: BMesh, wanted: type[Element], only: Iterator[Element]) -> Element | None:
     active = mesh.select_history.active
-    if isinstance(active, wanted):
-        return active
-    selected = (element for element in elements if element.select)
-    first = next(selected, None)
-    return first if next(selected, None) is None else None
+    return active if isinstance(active, wanted) else next(only, None)
+
+
+def _selected(obj: Object, elements: Iterable[Element], name: str, count: int) -> Iterator[Element]:
+    """The selected elements if there are just `count` of them, or else none."""
+    # Edit Mode keeps a count, which saves searching a large mesh.
+    if obj.mode != "EDIT" or getattr(obj.data, f"total_{name}_sel") == count:
+        selected = [element for element in elements if element.select]
+        if len(selected) == count:
+            yield from selected
 
 
 def _in_world(obj: Object, vertices: list[BMVert]) -> Array:

@@ -156,7 +156,8 @@ def _new_empties(
 
 def _new_empty(name: str, beside: Object) -> Object:
     empty = bpy.data.objects.new(name, None)
-    _collection_of(beside).objects.link(empty)
+    for collection in _collections_of(beside):
+        collection.objects.link(empty)
     return empty
 
 
@@ -167,10 +168,13 @@ def _lock(empty: Object, rotation: tuple[bool, bool, bool]) -> None:
         setattr(empty, name, axes)
 
 
-def _collection_of(obj: Object) -> Collection:
+def _collections_of(obj: Object) -> list[Collection]:
+    """Those of its collections that a new object can join."""
     scene = current_scene()
     physics = scene.rigidbody_world and scene.rigidbody_world.collection
-    for collection in obj.users_collection:
-        if collection != physics and not (collection.library or collection.override_library):
-            return collection
-    return scene.collection
+    usable = [
+        collection
+        for collection in obj.users_collection
+        if collection != physics and not (collection.library or collection.override_library)
+    ]
+    return usable or [scene.collection]

@@ -209,6 +209,20 @@ class TestKeptLine:
         moved = corners(obj, obj.data.edges[15])
         assert_allclose(np.sort(moved, axis=0), np.sort(fixed, axis=0), atol=1e-5)
 
+    def test_an_edit_bone_lies_along_another(self):
+        rig = add_rig(2, chain=False)
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.armature.select_all(action="SELECT")
+        first, second = bones = rig.data.edit_bones
+        fixed = np.array(second.matrix)
+        bones.active = first
+        kit.keep_line(source="ACTIVE", which="Y")
+        bones.active = second
+        kit.align_line(source="ACTIVE", which="Y")
+        assert_allclose(np.array(second.matrix), fixed)
+        assert_allclose(first.y_axis, second.y_axis, atol=1e-5)
+        assert_allclose(first.head, (0.2, 0.1, 0), atol=1e-5)
+
     def test_it_needs_a_kept_line_and_a_second_one(self):
         select(add())
         with pytest.raises(RuntimeError, match="Keep Line"):
@@ -226,10 +240,12 @@ class TestKeptLine:
     def test_it_follows_its_object_through_saving_until_that_is_deleted(self, tmp_path):
         select(frame := add("Frame", (0, 0, 30), location=(1, 0, 0)))
         kit.keep_line(source="ACTIVE", which="Z")
+        frame.hide_viewport = True
         frame.location, frame.rotation_euler = (7, 0, 2), (0, np.pi / 2, 0)
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "frame.blend"))
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "frame.blend"))
         assert_allclose(self.swung(), (0, 0, 4), atol=1e-5)
+        bpy.data.objects["Frame"].hide_viewport = False
         select(bpy.data.objects["Frame"])
         bpy.ops.object.delete()
         assert_allclose(self.swung(), (2, 0, 0), atol=1e-5)
