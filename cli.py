@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 from dataclasses import fields
 from math import radians
 from pathlib import Path
@@ -213,7 +214,8 @@ def _save(output: Path) -> None:
         draft.touch()  # for a plain message if the folder is missing or closed to us
         bpy.context.preferences.filepaths.save_version = 0
         try:
-            bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True)
+            with redirect_stdout(io.StringIO()):  # Blender's "Saved" would spoil the JSON
+                bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True)
         except RuntimeError as error:
             raise RotationError(" ".join(str(error).split())) from None
 

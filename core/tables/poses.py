@@ -30,7 +30,7 @@ def poses_of(
     flips = None
     euler = convention.euler(values)
     if euler is not None and len(frames) > 1:
-        flips = euler_flips(frames, euler, always=table.mapping.short_way)
+        flips = euler_flips(frames, euler, always=table.mapping.short_way, logged=True)
         angles = flips.applied(euler.angles)
         more_frames = _frames_for_spins(frames, angles)
         if len(more_frames) > len(frames):

@@ -1,10 +1,11 @@
 """Find Python drivers that Blender would not run, because the file is not trusted."""
 
 import bpy
-from bpy.types import AnimData, Material, ShaderNodeTree
+from bpy.types import ID, AnimData, Material, ShaderNodeTree
 
 from ..evaluation import current_scene, watching
 from ..targets import Target
+from .unkeyed import every_block
 
 
 def blocked_driver(targets: list[Target]) -> str | None:
@@ -17,17 +18,22 @@ def blocked_driver(targets: list[Target]) -> str | None:
             depsgraph = scene.view_layers[0].depsgraph
             if depsgraph is None or not bpy.app.autoexec_fail:
                 return None
-            for block in depsgraph.ids:
-                animation: AnimData | None = getattr(block, "animation_data", None)
-                if animation is None or isinstance(block, Material | ShaderNodeTree):
-                    continue
-                for curve in animation.drivers:
-                    driver = curve.driver
-                    is_python = (
-                        driver and driver.type == "SCRIPTED" and not driver.is_simple_expression
-                    )
-                    if driver and is_python and not driver.is_valid and not curve.mute:
-                        return f'the Python driver on {curve.data_path} of "{block.name}"'
+            for block in every_block():
+                played = block.evaluated_get(depsgraph)
+                is_shading = isinstance(block, Material | ShaderNodeTree)
+                if played.is_evaluated and not is_shading and (path := _failed_path(played)):
+                    return f'the Python driver on {path} of "{block.name}"'
         return None
     finally:
         bpy.data.batch_remove([scene])
+
+
+def _failed_path(block: ID) -> str | None:
+    animation: AnimData | None = getattr(block, "animation_data", None)
+    for curve in animation.drivers if animation else ():
+        driver = curve.driver
+        if driver is None or driver.is_valid or curve.mute:
+            continue
+        if driver.type == "SCRIPTED" and not driver.is_simple_expression:
+            return curve.data_path
+    return None

@@ -246,7 +246,8 @@ def test_a_jump_that_may_be_meant_is_kept_and_named(path):
 
 def test_a_preview_says_what_the_import_will_and_changes_nothing(path):
     path.write_text(
-        "Frame,Time (ms),x,y,z,heading,pitch,roll\n0,0,1,2,3,0,0,0\n50,500,,,,,,\n100,1000,4,5,6,30,20,10\n"
+        "Frame,Time (ms),x,y,z,heading,pitch,roll\n"
+        "0,0,1,2,3,0,0,0\n50,500,,,,,,\n100,1000,4,5,6,30,20,10\n"
     )
     obj, before = add(), state()
     preview = api.import_table(obj, path, position=True, frame_start=10, preview=True)
