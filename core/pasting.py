@@ -12,7 +12,7 @@ from .inputs import Array, one_of
 from .matrices import AFFINE_SLACK, volume
 from .orders import TAIT_BRYAN_ORDERS, euler_sequence
 from .presets import PRESETS
-from .syntaxes import POSITION, SYNTAXES, Syntax, compiled
+from .syntaxes import POSITION, ROTATION, SYNTAXES, Syntax, compiled
 from .tokens import Tokens, tokens_in
 
 MAX_CHARACTERS = 10_000
@@ -21,7 +21,7 @@ QUATERNION_SLACK = 0.05  # how far from 1 the length of four bare numbers may be
 SHEARED_VOLUME = 0.9998
 NO_ROTATION_VOLUME = 0.1
 
-_BARE = Syntax("", "")
+_BARE = Syntax("", "", shared=True)  # text in no application's syntax
 _ORDER = re.compile(r"(?:\b|rotate)([XYZ]{3})\b")
 
 
@@ -66,12 +66,11 @@ def values_from_text(
             raise RotationError(f"The text has angle units, but is a {convention.form.lower()}")
         convention = replace(convention, degrees=tokens.degrees)
 
-    is_bare = not syntax.presets or syntax.shared
     if convention.form == "MATRIX":
-        pasted = _matrix(tokens.values, convention, transpose and is_bare)
+        pasted = _matrix(tokens.values, convention, transpose and syntax.shared)
     else:
         pasted = Pasted(convention, _fields(tokens, convention, syntax))
-        if is_bare:
+        if syntax.shared:
             pasted = _checked_bare(pasted, tokens)
     pasted.convention.matrices(pasted.values)  # refuses a mirrored matrix or a zero axis
     return pasted if position is None else replace(pasted, position=position)
@@ -83,6 +82,7 @@ def _cleaned(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise RotationError(f"The text is longer than the limit of {MAX_CHARACTERS:,} characters")
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{MASCULINE ORDINAL INDICATOR}", "°")
+    text = text.replace("\N{ZERO WIDTH NO-BREAK SPACE}", "").replace("\N{ZERO WIDTH SPACE}", "")
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
@@ -120,20 +120,25 @@ def _syntax_of(text: str, chosen: Convention) -> tuple[Syntax, str]:
     candidates: list[str] = []
     for syntax in SYNTAXES:
         found = compiled(syntax.pattern).findall(text)
-        if found and syntax.shared and chosen.key not in syntax.presets.split():
-            candidates += [PRESETS[key].label for key in syntax.presets.split()]
-        elif len(found) > 1:
-            raise RotationError(f"The text holds {len(found)} rotations: copy one of them")
-        elif found and not (candidates and not syntax.presets):
-            return syntax, found[0]
+        presets = syntax.presets.split()
+        if found and syntax.shared and chosen.key not in presets:
+            candidates += [PRESETS[key].label for key in presets]
+        elif found:
+            return syntax, _only(found)
     if candidates:
         raise RotationError(f"Choose the text's application first: {', '.join(candidates)}")
-    return _BARE, text
+    return _BARE, _only(compiled(ROTATION).findall(text) or [text])
+
+
+def _only(found: list[str]) -> str:
+    if len(found) > 1:
+        raise RotationError(f"The text holds {len(found)} rotations: copy one of them")
+    return found[0]
 
 
 def _convention_of(syntax: Syntax, chosen: Convention, text: str) -> Convention:
     presets = syntax.presets.split()
-    if not presets or syntax.shared:
+    if syntax.shared:
         convention = chosen
     elif presets == ["XYZ"]:
         convention = replace(plain_convention(), metres=None)

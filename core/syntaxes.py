@@ -23,9 +23,8 @@ _SHORTHAND = {"#": rf"\s*+(?>{NUMBER})\s*", "@": rf"((?:{_VALUE})++){_NO_ARITHME
 class Syntax:
     """A way to write a rotation. The one group of `pattern` holds its numbers.
 
-    It is read by the first of `presets`, or by the chosen convention if there is none. Where the
-    chosen preset is another of them, that one gives the axes. The other fields say how the text
-    differs from the preset's own fields.
+    It is read by the first of `presets`. Where the chosen preset is another of them, that one
+    gives the axes. The other fields say how the text differs from the preset's own fields.
     """
 
     presets: str
@@ -39,8 +38,10 @@ class Syntax:
     shared: bool = False  # it names none of its presets, so one must be chosen, and is used whole
 
 
+# What any application may call the two parts of a pose.
+ROTATION = r"""\b(?i:rotation|orientation)["']?\s*[:=]@"""
 POSITION = (
-    r"(?:(?i:position|location|translation)(?:\.set)?|xformOp:translate|FVector|\btvec|\b(?:xyz|pos)="
+    r"(?:(?i:position|location|translation)(?:\.set)?|xformOp:translate|FVector|\btvec|\b(?:xyz|pos) ?="
     r"""|\.t(?:ranslate)?" -type "double3")(?:\W*(?:np\.)?array)?@"""
 )
 
@@ -52,10 +53,10 @@ SYNTAXES = [
     Syntax(
         "XYZ", r"(?:<Euler |(?<!THREE\.)\bEuler\()(?=\()@", "ANGLES", degrees=False, has_order=True
     ),
-    Syntax("XYZ", r"(?:<Quaternion |\bQuaternion\()(?=\()@", "QUATERNION"),
+    Syntax("XYZ", r"(?:<Quaternion |\bQuaternion\()(?=\((?:[^(),]*,){3})@", "QUATERNION"),
     Syntax("XYZ", r"(?:<Matrix \dx\d |\bMatrix\()(?=\()@", "MATRIX"),
     Syntax("UNREAL", r"\bFRotator(?: \w+)?@", "ANGLES", fields="pitch yaw roll"),
-    Syntax("UNREAL", r"\bunreal\.Rotator@", "ANGLES"),
+    Syntax("UNREAL", r"(?:\bunreal\.Rotator|<Struct 'Rotator' \(\w+\))@", "ANGLES"),
     Syntax("UNREAL", r"(?=\(Pitch=#,\s*Yaw=|\bP=#Y=#R=)@", "ANGLES"),
     Syntax("UNREAL", r"(?:\bFQuat(?: \w+)?|\bunreal\.Quat|\((?=X=#,Y=#,Z=#,W=))@", "QUATERNION"),
     Syntax(
@@ -95,16 +96,17 @@ SYNTAXES = [
     Syntax("USD", r"xformOp:orient(?=\s*=)@", "QUATERNION"),
     Syntax("USD", r"xformOp:rotate[XYZ]{3}(?=\s*=)@", "ANGLES", has_order=True),
     Syntax("MAYA", r'\.r(?:otate)?" -type "double3"@', "ANGLES"),
+    Syntax("MAYA", r"// Result:(###)(?://|$)", "ANGLES", shared=True),
     Syntax("ROS OPTICAL", r"\bin RPY \(degree\)@", "ANGLES", degrees=True),
     Syntax(
         "ROS OPTICAL",
         r"(?:\bin Quaternion(?: \(xyzw\))?|geometry_msgs\.msg\.Quaternion)@",
         "QUATERNION",
     ),
-    Syntax("ROS OPTICAL", r"(?:\brpy=|\bin RPY(?: \(radian\))?)@", "ANGLES"),
+    Syntax("ROS OPTICAL", r"(?:\brpy ?=|\bin RPY(?: \(radian\))?)@", "ANGLES"),
     Syntax("ROS OPTICAL", r"\borientation:(?=[\s{]*[xw]:)@", "QUATERNION"),
     Syntax("ROS OPTICAL", r"<pose(?: relative_to=[^\s>]*)?>@", "ANGLES", position="FIRST"),
-    Syntax("KUKA", r"\{(?:\w+:)?\s*(?=(?:X#,\s*Y#,\s*Z#,\s*)?A#,\s*B#,)@", "ANGLES"),
+    Syntax("KUKA", r"\{(?:\w+:)?\s*(?=(?i:(?:X#, ?Y#, ?Z#, ?)?A#, ?B#,))@", "ANGLES"),
     Syntax("FANUC", r"\b(?=X\s*=#mm[^W]{,80}W\s*=|W\s*=#deg,\s*P\s*=)@", "ANGLES"),
     Syntax("ABB", r"\[\s*(\[#,#,#\]\s*,\s*\[#,#,#,#\])", "QUATERNION", position="FIRST"),
     Syntax("UNIVERSAL_ROBOTS", r"\bp(\[#,#,#,#,#,#\])", "ROTATION_VECTOR", position="FIRST"),
@@ -113,8 +115,8 @@ SYNTAXES = [
     Syntax("UNITY UNITY_FBX GODOT", r"\b(?:Quaternion(?=\()|(?=Vector3\())@", shared=True),
     Syntax("KUKA FANUC UNIVERSAL_ROBOTS", _SIX, "ANGLES", position="FIRST", shared=True),
     Syntax("OPTICAL ROS ABB", _SEVEN, "QUATERNION", position="FIRST", shared=True),
+    Syntax("OPTICAL", r"^# ((?:# ){6}#)$", "QUATERNION", position="FIRST", shared=True),
     Syntax("COLMAP", _SEVEN, "QUATERNION", position="LAST", shared=True),
-    Syntax("", r"""\b(?i:rotation|orientation)["']?\s*[:=]@"""),
 ]
 
 _VECTOR3 = {"ANGLES": "Vector3({},{},{})", "QUATERNION": "Quaternion({},{},{},{})"}

@@ -11,7 +11,7 @@ from .syntaxes import NUMBER, UNIT
 _WORDS = re.compile(
     r"""\b(?: (?:dtype|requires_grad)\s*=\s*[\w.]+ | device\s*=\s*'[^']*' | grad_fn\s*=\s*<\w+>
     | shape\s*=\s*\([\d,\s]*\) | (?:np|numpy|torch|tf|mathutils|unityengine|rotation)\. | order\s*=
-    | geometry_msgs\.msg\.point | three\. | [rt]\s*=(?=\s*(?:\[|np\.|array))
+    | geometry_msgs\.msg\.point | (?:three|hou)\. | [rt]\s*=(?=\s*(?:\[|np\.|array))
     | (?: float(?:32|64) | array | tensor | new | vector3?d? | euler | quaternion | quat | rotator
         | (?:from_|transform_)?matrix(?:\s?[34]x[34]|[34])? | rotation | rpy | [xyz]{3} )\b)""",
     re.IGNORECASE | re.VERBOSE,

@@ -1,7 +1,7 @@
 """Set, copy and paste rotations."""
 
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.types import Context, Event, UILayout
 
 from ..core import RotationError
 from ..core.copying import text_from_values
@@ -130,7 +130,8 @@ class GIMBAL_KIT_OT_paste_angles(ClipboardOperator):
             transpose=self.transpose,
             **self.where,
         )
-        self.report({"INFO"}, f"Read as {read_as}")
+        space = UILayout.enum_item_name(self.properties, "space", self.space)
+        self.report({"INFO"}, f"Read as {read_as} (space: {space})")
         self.warn(notes)
 
 

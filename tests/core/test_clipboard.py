@@ -21,6 +21,7 @@ X, Y, Z, W = POSE.as_quat()
 
 TEXTS = [
     "10.5 -20 30",
+    "\ufeff10.5 -20 30",
     " 10.5,-20,30\n",
     "10.5\t-20\t30",
     "[10.5, -20., 3e1]",
@@ -82,6 +83,7 @@ NAMED = {
     "FRotator(20.f, -30.f, 10.5f)": False,
     "const FRotator Aim(20, -30, 10.5);": False,
     "FTransform(FRotator(20, -30, 10.5), FVector(100, -200, 300), FVector(2, 2, 2))": True,
+    "<Struct 'Rotator' (0x01C2) {pitch: 20.0, yaw: -30.0, roll: 10.5}>": False,
     "unreal.Rotator(10.5, 20, -30)": False,
     "unreal.Rotator(yaw=-30, pitch=20, roll=10.5)": False,
     "P=20.000000 Y=-30.000000 R=10.500000": False,
@@ -144,6 +146,11 @@ CHOSEN = [
     ("UNIVERSAL_ROBOTS", f"[1, 2, 3, {listed(POSE.as_rotvec())}]"),
     ("OPTICAL", f"1, 2, 3, {XYZW}"),
     ("ROS", f"1, 2, 3, {XYZW}"),
+    ("OPTICAL", f"1305031098.6659 1 2 3 {listed((X, Y, Z, W), ' ')}"),
+    (
+        "MAYA",
+        f"translation: 100 300 -200 // Result: {listed(Y_UP_POSE.as_euler('xyz', True), ' ')} //",
+    ),
     ("COLMAP", COLMAP),
     ("ROS", "x=1 y=2 z=3 yaw=30 pitch=-20 roll=10.5 deg"),
     ("UNITY", f"position: Vector3(-1,3,-2)\nrotation: Vector3({listed(UNITY)})"),
@@ -311,6 +318,7 @@ def test_it_says_how_it_read_the_text():
         (str(AFFINE + 1), "last row"),
         ("1 2 3 4 5 6", "KUKA, Fanuc, Universal Robots"),
         ("FRotator(1, 2, 3) FRotator(4, 5, 6)", "2 rotations"),
+        ("Quaternion((0, 0, 1), 0.1)", "Choose"),
         ("FRotator(1, 2)", "3 numbers, not 2"),
         ("FRotator(1, 2, 3 * 4)", "Cannot read"),
         ("rotation: 1 2 3 + 4", "Cannot read"),
