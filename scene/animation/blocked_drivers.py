@@ -5,7 +5,6 @@ from bpy.types import ID, AnimData, Material, ShaderNodeTree
 
 from ..evaluation import current_scene, watching
 from ..targets import Target
-from .unkeyed import every_block
 
 
 def blocked_driver(targets: list[Target]) -> str | None:
@@ -18,7 +17,7 @@ def blocked_driver(targets: list[Target]) -> str | None:
             depsgraph = scene.view_layers[0].depsgraph
             if depsgraph is None or not bpy.app.autoexec_fail:
                 return None
-            for block in every_block():
+            for block in bpy.data.user_map():
                 played = block.evaluated_get(depsgraph)
                 is_shading = isinstance(block, Material | ShaderNodeTree)
                 if played.is_evaluated and not is_shading and (path := _failed_path(played)):
