@@ -77,7 +77,10 @@ def during_playback(window: Window, kind: str) -> float:
     """Every frame then has a new rotation, so nothing is left over from the one before."""
     window.do("bpy.ops.screen.animation_play()")
     window.run("spent.clear(); redraws.clear()")
-    time.sleep(3)
+    for _ in range(30):
+        time.sleep(0.1)
+        if kind == "timeline":  # which playback alone does not draw again
+            window.run("[each.tag_redraw() for each in bpy.context.screen.areas]")
     mean = window.run(f"spent[{kind!r}] / redraws[{kind!r}]")
     window.do("bpy.ops.screen.animation_cancel()")
     return mean

@@ -8,6 +8,7 @@ from math import isclose, pi
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from bpy.types import PoseBone
 
 from ..core.axes import BLENDER_AXES
 from ..core.conventions import Convention
@@ -16,7 +17,7 @@ from ..core.inputs import Array
 from ..core.matrices import nearest_orthogonal
 from ..core.orders import TAIT_BRYAN_ORDERS, euler_sequence
 from ..scene.animation.actions import clip_of
-from ..scene.animation.angle_keys import channel_fields, fields_showing
+from ..scene.animation.angle_keys import SAME_ROTATION, channel_fields, fields_showing
 from ..scene.animation.curves import plays
 from ..scene.animation.player import key_times
 from ..scene.channels import rotation_property
@@ -48,10 +49,30 @@ def read_fields(
     target: Target, convention: Convention, space: Space, typed: Array | None
 ) -> Reading:
     """Many sets of numbers give one rotation. The channels' come first, then those last typed."""
+    channels = channel_fields(target, convention, space)
+    # The usual view needs none of the general solution, which is most of a redraw's time.
+    if channels is not None and _shows_its_channels(target):
+        rotation = np.array(target.rotation_euler.to_matrix())
+        return Reading(target, convention, space, rotation, rotation, channels)
     rotation = space.rotations(Targets([target]))[0]
     theirs = axes_change(target, convention, space).to_application(rotation)
-    values = fields_showing(theirs, convention, [channel_fields(target, convention, space), typed])
+    values = fields_showing(theirs, convention, [channels, typed])
     return Reading(target, convention, space, rotation, theirs, values)
+
+
+def _shows_its_channels(target: Target) -> bool:
+    """Whether the matrix that Blender last evaluated is what the channels alone give."""
+    given = target.matrix_basis
+    if isinstance(target, PoseBone):
+        seen = owner(target).convert_space(
+            pose_bone=target, matrix=target.matrix, from_space="POSE", to_space="LOCAL"
+        )
+    else:
+        seen = target.matrix_local
+        if target.parent:
+            given = target.matrix_parent_inverse @ given
+    difference = seen.to_3x3().normalized() - given.to_3x3().normalized()
+    return all(difference[row].length < SAME_ROTATION for row in range(3))
 
 
 def write_fields(shown: Reading, values: Array) -> list[str]:
@@ -81,11 +102,7 @@ def gimbal(shown: Reading) -> tuple[EulerAngles, Array, Array] | None:
     euler = convention.euler(shown.values)
     if euler is None:
         return None
-    frame = np.eye(3)
-    if shown.space.name not in ("WORLD", "REST_WORLD"):
-        world_in_space = shown.space.from_world(Targets([shown.target]), frame[None])[0]
-        frame = nearest_orthogonal(world_in_space).T
-    frame = frame @ axes_change(shown.target, convention, shown.space).reference.T
+    frame = _space_axes(shown) @ axes_change(shown.target, convention, shown.space).reference.T
     if convention.axes.inverse:
         # The inverse is the same turns taken about the other kind of axes, the other way round.
         sequence = euler.sequence
@@ -94,6 +111,18 @@ def gimbal(shown: Reading) -> tuple[EulerAngles, Array, Array] | None:
             euler_sequence(sequence.order, not sequence.intrinsic, not sequence.clockwise),
         )
     return euler, frame, place_of(shown.target)
+
+
+def _space_axes(shown: Reading) -> Array:
+    """The axes of the reading's space in the world, as columns."""
+    target = shown.target
+    if shown.space.name in ("WORLD", "REST_WORLD"):
+        return np.eye(3)
+    scales = (*target.scale, *getattr(target, "delta_scale", ()))
+    if min(scales) > 0 and not distortions(target):
+        # Then the target's matrix shows its rotation plainly, which is much quicker to use.
+        return np.array(world_matrix(target).to_3x3().normalized()) @ shown.rotation.T
+    return nearest_orthogonal(shown.space.from_world(Targets([target]), np.eye(3)[None])[0]).T
 
 
 def distortions(target: Target) -> list[str]:

@@ -1,6 +1,8 @@
 """Connect the panel's fields to the active target."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from time import perf_counter
 
 import bpy
 import numpy as np
@@ -20,9 +22,19 @@ from .fields import Reading, read_fields, write_fields
 from .selection import active_target
 from .settings import Settings, settings_of
 
-# Blender asks for a field's value dozens of times in one redraw, so the last reading is kept,
-# with all that it depends on.
-_latest: list[tuple[object, Reading]] = []
+_ONE_REDRAW = 0.005  # seconds
+
+
+@dataclass
+class _Latest:
+    """Blender asks for a field's value dozens of times in one redraw, so the reading is kept."""
+
+    reading: Reading | None = None
+    depends_on: object = None
+    checked_at: float = 0
+
+
+_latest = _Latest()
 
 
 def space_property(target: Target | None) -> str:
@@ -71,12 +83,14 @@ def reading(settings: Settings, context: Context) -> Reading:
     if typed and typed.meaning == meaning:
         numbers = typed.numbers[: len(convention.fields)]
     key = (meaning, convention.degrees, numbers, _fingerprint(target), _fingerprint(reference))
-    if not _latest or _latest[0][0] != key:
+    if _latest.reading is None or _latest.depends_on != key:
         within = Space.checked(space, reference, Targets([target]))
         typed_values = None if numbers is None else np.array(numbers) * convention.factors
-        _latest[:] = [(key, read_fields(target, convention, within, typed_values))]
+        _latest.reading = read_fields(target, convention, within, typed_values)
+        _latest.depends_on = key
+    _latest.checked_at = perf_counter()
     # After undo or loading a file, the target at this address is another Python object.
-    return _latest[0][1]._replace(target=target, space=Space(space, reference))
+    return _latest.reading._replace(target=target, space=Space(space, reference))
 
 
 def note(settings: Settings, shown: Reading) -> str:
@@ -90,10 +104,17 @@ def note(settings: Settings, shown: Reading) -> str:
 
 def get(settings: Settings, size: int, in_radians: bool) -> list[float]:
     """The values of a property of `size` fields, in radians or in the convention's own units."""
-    try:
-        shown = reading(settings, bpy.context)
-    except RotationError:
-        return [0.0] * size
+    shown = _latest.reading
+    region = bpy.context.region
+    # The sidebar checks the reading as it starts to draw, and nothing changes while it does.
+    is_drawing = (
+        region and region.type == "UI" and perf_counter() < _latest.checked_at + _ONE_REDRAW
+    )
+    if shown is None or not is_drawing:
+        try:
+            shown = reading(settings, bpy.context)
+        except RotationError:
+            return [0.0] * size
     values = shown.values / abs(shown.convention.factors) if in_radians else shown.values
     return [*values.tolist(), 0.0][:size]
 
@@ -124,7 +145,7 @@ def set_(settings: Settings, values: Sequence[float], in_radians: bool) -> None:
 
 def forget() -> None:
     """Drop the reading that is kept."""
-    _latest.clear()
+    _latest.reading = None
 
 
 def _meaning(convention: Convention, space: str) -> str:
