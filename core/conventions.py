@@ -1,6 +1,6 @@
 """How a rotation is written as numbers: the form, the fields and their units, and the axes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import pi, tau
@@ -101,12 +101,6 @@ class Convention:
         """The change of axes for a target of one of KINDS, measured from the world."""
         own = self.axes.of_target(one_of(kind, KINDS, "kind"))
         return AxesChange(self.axes, self.axes.of_reference(None), own)
-
-    def converted(self, rotations: Array, change: Callable[["Convention"], AxesChange]) -> Array:
-        return change(self).to_application(rotations)
-
-    def restored(self, theirs: Array, change: Callable[["Convention"], AxesChange]) -> Array:
-        return change(self).to_blender(theirs)
 
     def values(
         self, theirs: Array, *, continuous: bool = False, lock_tolerance: float | None = None

@@ -11,6 +11,7 @@ from typing import Literal
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 UNIT = r"°|deg(?:rees?)?\b|rad(?:ians?)?\b|mm\b"
 
+# A value is a number, with any punctuation and label before it, and any unit after it.
 _GAP = r"""(?:[\s,;:=()\[\]{}<>"']|\bnew\b|(?:THREE\.|geometry_msgs\.msg\.)?(?:Vector3|Point))*+"""
 _LABEL = r"(?i:_?(?:q?[wxyz]|[abcopr]|pitch|yaw|roll)\b)"
 _VALUE = rf"{_GAP}(?:{_LABEL}{_GAP})?(?<![\w.]){NUMBER}[fF]?(?:[ \t]*(?:{UNIT}))?"
@@ -35,16 +36,22 @@ class Syntax:
     degrees: bool | None = None
     row_vectors: bool | None = None
     has_order: bool = False  # it may name an order, and lists its angles as x, y, z
-    shared: bool = False  # it names none of its presets, so one must be chosen, and is used whole
+    shared: bool = False  # it does not name its application, so the chosen one is used
 
 
 # What any application may call the two parts of a pose.
 ROTATION = r"""\b(?i:rotation|orientation)["']?\s*[:=]@"""
-POSITION = (
-    r"(?:(?i:position|location|translation)(?:\.set)?|xformOp:translate|FVector|\btvec|\b(?:xyz|pos) ?="
-    r"""|\.t(?:ranslate)?" -type "double3")(?:\W*(?:np\.)?array)?@"""
-)
+_POSITION_NAMES = [
+    r"(?i:position|location|translation)(?:\.set)?",
+    r"\b(?:xyz|pos) ?=",
+    r"xformOp:translate",
+    r"FVector",
+    r"\btvec(?:\W*(?:np\.)?array)?",
+    r'\.t(?:ranslate)?" -type "double3"',
+]
+POSITION = f"(?:{'|'.join(_POSITION_NAMES)})@"
 
+# Bare lists, with commas or with spaces. A mixture of the two has decimal commas.
 _SIX = r"^[(\[]?((?:#,){5}#|(?:# ){5}#)[)\]]?$"
 _SEVEN = r"^[(\[]?((?:#,){6}#|(?:# ){6}#)[)\]]?$"
 

@@ -1,7 +1,5 @@
 """Targets' poses as the numbers of a convention, and as text."""
 
-from collections.abc import Callable
-
 import numpy as np
 from bpy.types import PoseBone
 
@@ -216,10 +214,6 @@ def axes_change(
     shape = (2, 3, 3) if is_one(targets) else (len(pairs), 2, 3, 3)
     reference, own = np.moveaxis(np.reshape(pairs, shape), -3, 0)
     return AxesChange(axes, reference, own, length)
-
-
-def kinds(targets: OneOrMany, space: str) -> tuple[Callable[[Convention], AxesChange]]:
-    return (lambda convention: axes_change(targets, convention, Space(space)),)
 
 
 def kind_of(target: Target) -> str:
