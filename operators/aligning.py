@@ -19,7 +19,7 @@ from ..state.kept_line import kept_line
 from ..state.selection import active_target, is_editing, selected_targets
 from ..state.settings import settings_of
 from ..state.turns import Turn, chosen_pivot, chosen_turn
-from .blender_rotate import Selectable, deselected
+from .blender_rotate import Selectable, deselected, move_with_blender
 from .turning import AnyModeOperator, AxisOperator, draw_direction, draw_pivot, turn_selection
 
 AXIS_ITEMS = [(name, name, f"The target's own {name} axis") for name in NAMED_AXES]
@@ -163,7 +163,7 @@ class GIMBAL_KIT_OT_align_line(AxisOperator, AnyModeOperator):
                     step = -direction * (reached @ direction)
                 else:
                     step = _middle(second.line) - reached
-                bpy.ops.transform.translate(value=step.tolist(), orient_type="GLOBAL", mirror=True)
+                move_with_blender(context, step)
 
     def _one_pivot(self, context: Context, kept: Line) -> Array:
         """The selection turns as one piece, so its own origin is that of the line's holder."""

@@ -2,29 +2,34 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
+import bmesh
 import bpy
 import numpy as np
 from bmesh.types import BMVert
-from bpy.types import Context, EditBone, Lattice, PoseBone
+from bpy.types import Context, EditBone, Lattice, Mesh, PoseBone
 from mathutils import Vector
 
 from ..core import RotationError
 from ..core.inputs import Array
 from ..scene.ancestry import nearest_above
 from ..scene.evaluation import update
-from ..scene.targets import Target, Targets
+from ..scene.obstacles import require_posable
+from ..scene.targets import Target, Targets, owner
 from ..scene.writing import turn_goal, world_axes
-from ..state.selection import edited_objects, is_editing, selected_targets
+from ..state.selection import active_target, edited_objects, is_editing, selected_targets
 from ..state.turns import Turn, edits_foreign_data
+
+LARGE_MESH = 50_000  # vertices
+SMALL_PART = 1 / 3  # of them; below this, Rotate is the quicker
 
 Selectable = Target | EditBone | BMVert
 
 
 def needs_blender(context: Context) -> bool:
-    """Whether a tool option is on, or the data is of a type, that only Blender's Rotate handles."""
+    """Whether a tool option or the data being edited calls for Blender's Rotate."""
     tools = context.tool_settings
     if _is_proportional(context) or _only_locations(context) or edits_foreign_data(context):
         return True
@@ -35,7 +40,8 @@ def needs_blender(context: Context) -> bool:
             poses = [rig.pose for rig in context.objects_in_mode or ()]
             return any(pose and pose.use_mirror_x for pose in poses)
         case "EDIT_MESH":
-            return tools.use_mesh_automerge or tools.use_transform_correct_face_attributes
+            has_option = tools.use_mesh_automerge or tools.use_transform_correct_face_attributes
+            return has_option or _is_small_part_of_large_mesh(context)
         case _:
             edited = [obj.data for obj in edited_objects(context)]
             return any(isinstance(data, Lattice) and data.use_outside for data in edited)
@@ -48,6 +54,7 @@ def rotate_with_blender(context: Context, turn: Turn, angle: float) -> None:
     else:
         targets = Targets(selected_targets(context))
     turn_goal(targets, turn.axis, angle, turn.pivot, turn.space)  # which refuses absurd numbers
+    require_posable(targets)
     axes = np.broadcast_to(world_axes(targets, turn.axis, turn.space), (len(targets), 3))
     has_own_pivots = turn.pivot is None and not turn.at_unknown_median
     pivots = targets.matrices()[:, :3, 3] if has_own_pivots else [turn.pivot] * len(targets)
@@ -59,10 +66,8 @@ def rotate_with_blender(context: Context, turn: Turn, angle: float) -> None:
     if is_editing(context) or _is_proportional(context):
         advice = "choose a world axis, and a pivot such as Median Point"
         raise RotationError(f"Blender's Rotate must turn all these about one line: {advice}")
-    children_stay = context.mode == "OBJECT" and context.tool_settings.use_transform_skip_children
-    is_topmost = nearest_above(targets) < 0
     with deselected(targets):
-        for place in np.flatnonzero(is_topmost | children_stay):
+        for place in _leading(context, targets):
             _set_selected(targets.items[place], True)
             _rotate(context, axes[place], pivots[place], angle)
             _set_selected(targets.items[place], False)
@@ -73,6 +78,13 @@ def drag_with_blender(context: Context, turn: Turn, *, until_release: bool) -> N
     pivot = None if turn.at_unknown_median else turn.for_active(context)[1]
     with _settings(context, turn.world_axis(context), pivot) as options:
         bpy.ops.transform.rotate("INVOKE_DEFAULT", True, release_confirm=until_release, **options)
+
+
+def move_with_blender(context: Context, step: Array) -> None:
+    """Move the selection by a vector in the world."""
+    update()
+    with _transforming(context):
+        bpy.ops.transform.translate(value=step.tolist(), orient_type="GLOBAL", mirror=True)
 
 
 @contextmanager
@@ -99,6 +111,24 @@ def _set_selected(item: Selectable, selected: bool) -> None:
         item.select_set(selected)
 
 
+def _leading(context: Context, targets: Targets) -> list[int]:
+    """The places of the targets that no other one turns, as its parent or its mirror image."""
+    children_stay = context.mode == "OBJECT" and context.tool_settings.use_transform_skip_children
+    places = np.flatnonzero((nearest_above(targets) < 0) | children_stay).tolist()
+    active = active_target(context)
+    places.sort(key=lambda place: targets.items[place] != active)  # of a pair, the active leads
+    leading = []
+    mirrored = set()
+    for place in places:
+        target = targets.items[place]
+        rig = owner(target)
+        if (rig, target.name) not in mirrored:
+            leading.append(place)
+        if isinstance(target, PoseBone) and rig.pose and rig.pose.use_mirror_x:
+            mirrored.add((rig, bpy.utils.flip_name(target.name)))
+    return leading
+
+
 def _rotate(context: Context, axis: Array, pivot: Array | None, angle: float) -> None:
     # Rotate gives channels the short way round, so whole turns take steps of under half a turn.
     keeps_turns = not is_editing(context) and not _is_proportional(context)
@@ -106,8 +136,8 @@ def _rotate(context: Context, axis: Array, pivot: Array | None, angle: float) ->
     with _settings(context, axis, pivot) as options:
         for _ in range(steps):
             update()
-            finished = bpy.ops.transform.rotate(value=angle / steps, **options) == {"FINISHED"}
-            if not finished and is_editing(context):
+            result = bpy.ops.transform.rotate(value=angle / steps, **options)
+            if result != {"FINISHED"} and is_editing(context):
                 raise RotationError("Select the elements to turn")
 
 
@@ -150,25 +180,39 @@ def _settings(context: Context, axis: Array, pivot: Array | None) -> Iterator[di
             for target in reached:
                 override(target, "lock_rotation", (True, True, True))
                 override(target, "lock_rotation_w", True)
-        if context.mode == "EDIT_GREASE_PENCIL" and context.region_data is None:
-            stack.enter_context(_in_a_viewport(context))
-        yield options
+        with _transforming(context):
+            yield options
 
 
 @contextmanager
-def _in_a_viewport(context: Context) -> Iterator[None]:
-    """Without a window, Blender 4.3 crashes on Grease Pencil outside a viewport.
+def _transforming(context: Context) -> Iterator[None]:
+    """A context that Blender's transform operators can run in, and that passes their refusals on."""
+    is_pencil = context.mode in ("EDIT_GREASE_PENCIL", "EDIT_GPENCIL")
+    needs_viewport = is_pencil and context.region_data is None
+    try:
+        with _viewport_header(context) if needs_viewport else nullcontext():
+            yield
+    except RuntimeError as error:
+        raise RotationError(str(error).removeprefix("Error: ").strip()) from None
 
-    It also crashes on anything in a viewport's main region, so this takes its header.
-    """
+
+def _viewport_header(context: Context) -> AbstractContextManager[object]:
+    """With no window, Blender 4.3 crashes outside a viewport, and in its main region too."""
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 header = next(region for region in area.regions if region.type == "HEADER")
-                with context.temp_override(window=window, area=area, region=header):
-                    yield
-                return
+                return context.temp_override(window=window, area=area, region=header)
     raise RotationError("Turning Grease Pencil needs a 3D Viewport in the workspace")
+
+
+def _is_small_part_of_large_mesh(context: Context) -> bool:
+    """Rotate updates just the normals near the selection, where Python must update them all."""
+    edited = [obj.data for obj in edited_objects(context)]
+    if len(edited) != 1 or not isinstance(edited[0], Mesh):
+        return False
+    total = len(bmesh.from_edit_mesh(edited[0]).verts)
+    return total > LARGE_MESH and 0 < edited[0].total_vert_sel < SMALL_PART * total
 
 
 def _is_proportional(context: Context) -> bool:

@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from ..core import RotationError
 from ..core.trigonometry import wrapped
+from ..state.kept_line import evaluate_holder
 from ..state.snapshots import snapshot
 from ..state.turns import ShownTurn, chosen_turn
 from .base import Result
@@ -36,6 +37,7 @@ class GIMBAL_KIT_OT_turn_dial(RotateOperator):
             self.report({"ERROR"}, "Dragging needs a 3D Viewport")
             return {"CANCELLED"}
         self.take_settings(context)
+        evaluate_holder(context)
         self.button_is_held = event.type == "LEFTMOUSE" and event.value != "RELEASE"
         try:
             self.turn = chosen_turn(self, context)

@@ -3,12 +3,12 @@
 from bpy.types import Context, UILayout
 
 from ..core import RotationError
-from ..state.kept_line import keep_line
+from ..state.kept_line import evaluate_holder, keep_line
 from ..state.selection import is_editing
 from ..state.settings import settings_of
 from ..state.turn_properties import AXIS_NAMES, SOURCES_WITH_AXES, AxisProperties, TurnProperties
 from ..state.turns import Turn, chosen_turn
-from .base import SelectionOperator
+from .base import Result, SelectionOperator
 from .blender_rotate import needs_blender, rotate_with_blender
 
 
@@ -50,6 +50,10 @@ class AxisOperator(AxisProperties, SelectionOperator):
         # A caller that names an axis means that axis, whatever the panel has.
         if not self.properties.is_property_set("axis"):
             self.fill_from(settings_of(context).turn, AXIS_NAMES)
+
+    def execute(self, context: Context) -> Result:
+        evaluate_holder(context)
+        return super().execute(context)
 
     def draw(self, context: Context) -> None:
         layout = self.split_layout()

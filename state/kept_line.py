@@ -5,9 +5,10 @@ from bpy.types import Context, PoseBone
 from mathutils import Vector
 
 from ..core import RotationError
+from ..scene.evaluation import evaluated
 from ..scene.hierarchy import is_thin
 from ..scene.lines import Line
-from ..scene.targets import Target, owner, world_matrix
+from ..scene.targets import Target, Targets, owner, world_matrix
 from .settings import settings_of
 
 
@@ -44,6 +45,14 @@ def kept_line(context: Context) -> Line:
         return line
     then = np.array(settings.kept_matrix, np.float64)
     return line.carried(np.array(now, np.float64) @ np.linalg.inv(then))
+
+
+def evaluate_holder(context: Context) -> None:
+    """Blender leaves the matrix of a disabled object stale. Drawing code must not call this."""
+    holder = _holder(context)
+    if holder:
+        with evaluated(Targets([holder])):
+            pass
 
 
 def _holder(context: Context) -> Target | None:

@@ -156,7 +156,7 @@ def test_selected_bones_in_two_armatures():
     ],
 )
 def test_each_action_is_one_undo_step(tmp_path, call):
-    select(key(add(), {1: (0, 0, 170), 9: (0, 0, -170)}))
+    select(key(add(), {1: (0, 0, 150), 4: (0, 0, 170), 7: (0, 0, -170), 9: (0, 0, -155)}))
     kit.export_table(filepath=str(tmp_path / "table.csv"), preset="GODOT", frame_end=9)
     bpy.context.scene.frame_set(1)
     before = state()

@@ -121,7 +121,8 @@ def test_each_turns_once_about_its_own_origin(space):
         assert obj.select_get()
 
 
-def test_pose_mirror():
+@pytest.mark.parametrize("both", [False, True])
+def test_pose_mirror(both):
     select(rig := add(data=bpy.data.armatures.new("Rig")))
     bpy.ops.object.mode_set(mode="EDIT")
     for side, name in ((1, "Arm.L"), (-1, "Arm.R")):
@@ -129,7 +130,7 @@ def test_pose_mirror():
         bone.head, bone.tail = (side, 0, 0), (2 * side, 0, 0)
     bpy.ops.object.mode_set(mode="POSE")
     left, right = rig.pose.bones
-    select_bones(left)
+    select_bones(*([right, left] if both else [left]))
     rig.pose.use_mirror_x = True
     rotate(pivot="LINE")
     world(rig)
@@ -182,6 +183,27 @@ def test_grease_pencil():
     rotate()
     after = [point.vector for point in drawing.attributes["position"].data]
     assert_allclose(after, turned(before), atol=1e-5)
+
+
+def test_a_small_part_of_a_large_mesh():
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=230, y_subdivisions=230, calc_uvs=False)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="DESELECT")
+    mesh = bmesh.from_edit_mesh(bpy.context.object.data)
+    chosen, other = mesh.verts[:2]
+    chosen.select = True
+    before = array([chosen.co, other.co])
+    rotate()
+    assert_allclose([chosen.co, other.co], [turned(before[0]), before[1]], atol=1e-5)
+
+
+def test_a_locked_shape_key_is_named():
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.shape_key_add().lock_shape = True
+    bpy.ops.object.mode_set(mode="EDIT")
+    tools().use_mesh_automerge = True
+    with pytest.raises(RuntimeError, match=r"^Error: [^\n]*shape key[^\n]*locked"):
+        rotate()
 
 
 def test_refusals():
