@@ -2,7 +2,7 @@
 
 import bpy
 from bpy.app import handlers
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ..scene.evaluation import evaluated
 from ..scene.targets import Targets, parent_of
@@ -14,7 +14,7 @@ _SCENE_REPLACED = (handlers.load_post, handlers.undo_post, handlers.redo_post)
 _EDITORS = ("VIEW_3D", "DOPESHEET_EDITOR", "GRAPH_EDITOR")
 _LONGEST_WAIT = 0.5  # seconds
 
-# For each scene, how its hidden reference stood when that was last evaluated.
+# For each scene, how its hidden references stood when they were last evaluated.
 _evaluated_as: dict[str, list[object]] = {}
 
 
@@ -41,7 +41,7 @@ def detach() -> None:
 def _start_afresh(*_: object) -> None:
     """Loading and undo change the settings without a word to those who listen for them."""
     _evaluated_as.clear()
-    _evaluate_reference(bpy.context.scene)
+    _evaluate_references(bpy.context.scene)
     for listener in toggle_listeners:
         listener()
 
@@ -49,7 +49,7 @@ def _start_afresh(*_: object) -> None:
 def _follow_settings() -> None:
     _stop_listening()
     chosen = [settings_of(scene) for scene in bpy.data.scenes]
-    has_reference = any(settings.reference for settings in chosen)
+    has_reference = any(settings.reference or settings.kept_object for settings in chosen)
     has_survey = any(settings.show_ranking or settings.show_lock_frames for settings in chosen)
     if not has_survey:
         forget_surveys()
@@ -69,8 +69,7 @@ def _stop_listening() -> None:
 
 
 def _frame_changed(scene: Scene, *_: object) -> None:
-    reference = settings_of(scene).reference
-    if reference and not reference.visible_get():
+    if _hidden_references(scene):
         _renew_soon()
 
 
@@ -84,7 +83,7 @@ def _renew_soon(*_: object) -> None:
 def _renew() -> None:
     for window in bpy.context.window_manager.windows:
         with bpy.context.temp_override(window=window):
-            _evaluate_reference(window.scene)
+            _evaluate_references(window.scene)
             renew_survey(bpy.context)
         for area in window.screen.areas:
             for region in area.regions if area.type in _EDITORS else ():
@@ -93,18 +92,24 @@ def _renew() -> None:
                     region.tag_redraw()
 
 
-def _evaluate_reference(scene: Scene) -> None:
+def _evaluate_references(scene: Scene) -> None:
     """Blender leaves the matrix of a disabled or deleted object as it was, or unset on loading."""
-    reference = settings_of(scene).reference
-    if reference is None or reference.visible_get():
-        return
-    stands: list[object] = [reference.name, scene.frame_current_final]
-    link = reference
-    while link is not None:
-        stands += [link.matrix_basis.copy()]
-        link = parent_of(link)
+    hidden = _hidden_references(scene)
+    stands: list[object] = [scene.frame_current_final]
+    for link in hidden:
+        while link is not None:
+            stands += [link.name, link.matrix_basis.copy()]
+            link = parent_of(link)
     # Evaluating changes the scene too, which must not start this again.
-    if _evaluated_as.get(scene.name) != stands:
+    if hidden and _evaluated_as.get(scene.name) != stands:
         _evaluated_as[scene.name] = stands
-        with evaluated(Targets([reference])):
+        with evaluated(Targets(hidden)):
             live_fields.forget()
+
+
+def _hidden_references(scene: Scene) -> list[Object]:
+    """Of the objects that the angles are relative to, and that the kept line follows."""
+    settings = settings_of(scene)
+    return [
+        obj for obj in (settings.reference, settings.kept_object) if obj and not obj.visible_get()
+    ]

@@ -3,6 +3,24 @@ import math
 import pytest
 
 HANDLERS = "len(gimbal_kit.ui.overlay._draw_handles)"
+# Z has a flip at frame 21, and Y is at lock from frame 100 on.
+KEYS = """
+from gimbal_kit.state import rankings
+
+def timeline_point(frame):
+    editor = next(each for each in bpy.context.screen.areas if each.ui_type == "TIMELINE")
+    strip = next(each for each in editor.regions if each.type == "WINDOW")
+    return strip.x + strip.view2d.view_to_region(frame + 1, 0, clip=False)[0], strip.y + 16
+
+def cube_curves():
+    from gimbal_kit.scene.animation.actions import clip_of
+    return clip_of(bpy.data.objects["Cube"].animation_data).curves
+
+for frame, y, z in ((1, 0, 0.1), (21, 0, 0.2 + 2 * np.pi), (70, 0, 0.3), (100, 1.5, 0.4)):
+    bpy.context.object.rotation_euler = 0, y, z
+    bpy.context.object.keyframe_insert("rotation_euler", frame=frame)
+"""
+CURVES = "cube_curves()"
 
 
 def angles(window):
@@ -90,3 +108,48 @@ def test_overlays_draw_only_when_asked_and_leave_nothing_behind(window, tmp_path
     assert window.run(HANDLERS) == 1
     window.do("bpy.ops.wm.read_homefile(use_factory_startup=True, load_ui=False)")
     assert window.run(HANDLERS) == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "operator"), [("rotation order", "find_best_order"), ("euler filter", "remove_flips")]
+)
+def test_search_finds_us_by_the_words_that_animators_use(window, words, operator):
+    window.do(KEYS)
+    search(window, words)
+    if operator == "find_best_order":
+        assert window.run("settings().show_ranking")
+    else:
+        assert window.run(f"{CURVES}[2].evaluate(21)") == pytest.approx(0.2)
+
+
+def test_the_tint_and_the_ranking_follow_the_keys(window, tmp_path):
+    def is_tinted(frame):
+        x, y = window.run(f"timeline_point({frame})")
+        window.screenshot(
+            tmp_path / "dot.ppm", "-depth", "8", "-crop", f"1x1+{x}+{window.height - y}"
+        )
+        red, green, _ = (tmp_path / "dot.ppm").read_bytes()[-3:]
+        return red > green + 20
+
+    def worst():
+        return window.run("[e.risk.frame for e in rankings.current_survey(bpy.context).at_risk]")
+
+    window.do(KEYS)
+    assert not is_tinted(120)
+    window.do("settings().show_lock_frames = settings().show_ranking = True")
+    assert (is_tinted(120), is_tinted(60), len(worst())) == (True, False, 1)
+    window.do("bpy.ops.ed.undo_push()")
+    window.do(f"{CURVES}[1].keyframe_points[-1].co_ui.y = 0.3; bpy.ops.ed.undo_push()")
+    assert (is_tinted(120), worst()) == (False, [])
+    window.input("key", "ctrl+z")
+    assert is_tinted(120)
+    window.do("settings().show_lock_frames = False")
+    assert not is_tinted(120)
+
+
+def test_the_fields_follow_a_reference_that_is_disabled(window):
+    window.do("light = bpy.data.objects['Light']; light.hide_viewport = True")
+    window.do("settings().object_space = 'OBJECT'; settings().reference = light")
+    window.do("light.rotation_euler = 0, 0, 0.5")
+    window.settle()
+    assert window.run("settings().angles[:]") == pytest.approx([0, 0, -0.5], abs=1e-5)
