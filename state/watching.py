@@ -49,7 +49,7 @@ def _start_afresh(*_: object) -> None:
 def _follow_settings() -> None:
     _stop_listening()
     chosen = [settings_of(scene) for scene in bpy.data.scenes]
-    has_reference = any(settings.reference or settings.kept_object for settings in chosen)
+    has_reference = any(each.reference or each.show_axis or each.show_dial for each in chosen)
     has_survey = any(settings.show_ranking or settings.show_lock_frames for settings in chosen)
     if not has_survey:
         forget_surveys()
