@@ -15,9 +15,11 @@ from environment import ROOT, blender, require_commands
 class Window:
     def __init__(self, which: str | None, width: int = 1400, height: int = 1000) -> None:
         require_commands(Xvfb="xvfb", xdotool="xdotool", mogrify="imagemagick")
-        self.height, self._stack = height, ExitStack()
+        self.height = height
+        self._stack = ExitStack()
         folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
-        self._log, address = folder / "log", str(folder / "socket")
+        self._log = folder / "log"
+        address = str(folder / "socket")
         screen = [
             "Xvfb",
             "-displayfd",
@@ -97,7 +99,7 @@ class Window:
         self.settle()
         subprocess.run(["import", "-window", "root", *options, path], env=self._env, check=True)
 
-    def _start(self, command: list[Any], **options: Any) -> Any:
+    def _start(self, command: list[str | Path], **options: Any) -> subprocess.Popen[bytes]:
         process = self._stack.enter_context(subprocess.Popen(command, **options))
         self._stack.callback(process.terminate)
         return process

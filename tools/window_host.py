@@ -3,7 +3,6 @@
 import sys
 import traceback
 from multiprocessing.connection import Listener
-from typing import Any
 
 import bpy
 import numpy as np
@@ -12,16 +11,16 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 import gimbal_kit
 
 
-def area() -> Any:
+def area() -> bpy.types.Area:
     screen = bpy.context.window_manager.windows[0].screen
     return next(area for area in screen.areas if area.type == "VIEW_3D")
 
 
-def region(kind: str = "WINDOW") -> Any:
+def region(kind: str = "WINDOW") -> bpy.types.Region:
     return next(region for region in area().regions if region.type == kind)
 
 
-def on_screen(point: Any) -> tuple[float, float]:
+def on_screen(point: tuple[float, float, float]) -> tuple[float, float]:
     x, y = location_3d_to_region_2d(region(), region().data, point)
     return x + region().x, y + region().y
 
@@ -30,7 +29,8 @@ def serve() -> float:
     if "connection" not in names:
         names["connection"] = Listener(sys.argv[1]).accept()
     if names["connection"].poll():
-        code, window = names["connection"].recv(), bpy.context.window_manager.windows[0]
+        code = names["connection"].recv()
+        window = bpy.context.window_manager.windows[0]
         try:
             try:
                 compiled = compile(code, "<test>", "eval")
@@ -47,7 +47,9 @@ names = {"bpy": bpy, "np": np, "gimbal_kit": gimbal_kit}
 names |= {"area": area, "region": region, "on_screen": on_screen}
 names["settings"] = lambda: bpy.context.scene.gimbal_kit
 view = bpy.context.preferences.view
-view.show_splash, view.show_tooltips, view.smooth_view = False, False, 0
+view.show_splash = False
+view.show_tooltips = False
+view.smooth_view = 0
 bpy.context.preferences.system.use_region_overlap = False  # which slides in slowly
 gimbal_kit.register()
 bpy.app.timers.register(serve, first_interval=1, persistent=True)
