@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
@@ -33,11 +34,19 @@ _handles = []
 
 
 def attach() -> None:
-    _handles.append(bpy.utils.register_cli_command("gimbal_kit", main))
+    _handles.append(bpy.utils.register_cli_command("gimbal_kit", _run_and_close_output))
 
 
 def detach() -> None:
     bpy.utils.unregister_cli_command(_handles.pop())
+
+
+def _run_and_close_output(arguments: list[str]) -> int:
+    status = main(arguments)
+    # Blender's version line reaches a pipe only on exit, where it would follow our table or JSON.
+    sys.stdout.flush()
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    return status
 
 
 def main(arguments: list[str]) -> int:

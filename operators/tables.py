@@ -2,10 +2,11 @@
 
 import textwrap
 from dataclasses import fields
+from typing import Protocol
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, OperatorProperties, UILayout
+from bpy.types import Context, Event, UILayout
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..core import RotationError
@@ -22,8 +23,15 @@ from ..scene.files import absolute
 from ..scene.tables.exporting import export_table
 from ..scene.tables.importing import column_suggestions, import_table
 from ..scene.tables.report import ImportReport
-from ..state.convention_properties import FORM_ITEMS, ConventionProperties, chosen_convention
-from ..state.selection import is_editing, selected_targets
+from ..state.convention_properties import (
+    FORM_ITEMS,
+    ConventionChoice,
+    ConventionProperties,
+    chosen_convention,
+)
+from ..state.live_fields import space_property
+from ..state.selection import active_target, is_editing, selected_targets
+from ..state.settings import settings_of
 from .base import ConventionOperator, Result
 
 _MAPPING_NAMES = [field.name for field in fields(TableMapping)]
@@ -47,7 +55,27 @@ _MARGIN = 40
 _LETTER_WIDTH = 6
 
 
-class GIMBAL_KIT_OT_export_table(ConventionOperator, ExportHelper):
+class _TableOperator(ConventionOperator):
+    as_camera: BoolProperty(
+        name="As Camera", description="Use a camera's axes, as for an Empty that stands in for one"
+    )
+
+    def take_settings(self, context: Context) -> None:
+        """A table is for another program, so the target's own channels are no default for it."""
+        settings = settings_of(context)
+        if settings.order == "OWN":
+            self.fill(order="XYZ")
+        if not settings.is_property_set(space_property(active_target(context))):
+            self.fill(space="WORLD")
+        super().take_settings(context)
+
+    def draw_convention(self, layout: UILayout) -> None:
+        super().draw_convention(layout)
+        if self.preset != "NONE":
+            layout.prop(self, "as_camera")
+
+
+class GIMBAL_KIT_OT_export_table(_TableOperator, ExportHelper):
     """Save the selection's rotations, and positions too, over a range of frames as a CSV table"""
 
     bl_idname = "gimbal_kit.export_table"
@@ -95,11 +123,19 @@ class GIMBAL_KIT_OT_export_table(ConventionOperator, ExportHelper):
                 position=self.position,
                 seconds=self.seconds,
                 wrap=self.wrap,
+                as_camera=self.as_camera,
                 progress=progress,
                 **self.where,
             )
         left_out = "" if self.position else ", without positions"
         self.report({"INFO"}, f"Exported {rows:,} rows{left_out}")
+
+
+class _FileChoice(ConventionChoice, Protocol):
+    """The properties that a search for columns goes by."""
+
+    filepath: str
+    file_layout: str
 
 
 def _choice_items(name: str) -> list[tuple[str, str, str]]:
@@ -121,7 +157,7 @@ def _kept_in_presets(name: str) -> object:
 
 
 def _column_choice(choice: str) -> object:
-    def search(chosen: OperatorProperties, context: Context, _typed: str) -> list[str]:
+    def search(chosen: _FileChoice, context: Context, _typed: str) -> list[str]:
         convention = chosen_convention(chosen, context)
         try:
             return column_suggestions(chosen.filepath, convention, chosen.file_layout, choice)
@@ -131,7 +167,7 @@ def _column_choice(choice: str) -> object:
     return StringProperty(name=spelled_out(choice), description=HELP[choice], search=search)
 
 
-class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
+class GIMBAL_KIT_OT_import_table(_TableOperator, ImportHelper):
     """Key the selection, or whatever the rows name, from a table or log of rotations or poses"""
 
     bl_idname = "gimbal_kit.import_table"
@@ -180,7 +216,7 @@ class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
 
     def invoke(self, context: Context, event: Event) -> Result:  # pyright: ignore
         # Blender offers the last import's choices, but they were made for another file.
-        for name in _MAPPING_NAMES:
+        for name in (*_MAPPING_NAMES, "as_camera"):
             if not self.properties.is_property_set(name):
                 self.properties.property_unset(name)
         self.take_settings(context)
@@ -206,7 +242,10 @@ class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
                 row = column.row()
                 row.alert = isinstance(outcome, AmbiguousTableError) and outcome.choice == name
                 row.active = self.position or name not in ("position_columns", "length_unit")
-                row.prop(self, name)
+                if name.endswith("_columns"):  # the whole name does not fit the file browser
+                    row.prop(self, name, text=name.partition("_")[0].title(), placeholder="Columns")
+                else:
+                    row.prop(self, name)
 
     def execute(self, context: Context) -> Result:
         if not self._is_interactive:
@@ -248,6 +287,7 @@ class GIMBAL_KIT_OT_import_table(ConventionOperator, ImportHelper):
             position=self.position,
             unit=self.unit,
             replace=self.replace,
+            as_camera=self.as_camera,
             preview=preview,
             progress=progress,
             **self.where,

@@ -64,7 +64,7 @@ def import_table(
     )
     notes += _leave_out_linked(matches)
     if table.has_position and not position:
-        notes.append("The table's positions were left out; choose Position to key them too")
+        notes.append("The table's positions were left out; Position keys them")
     chosen = Targets(list(matches))
     space = table.space.lower().removesuffix(OWN_AXES).upper() if table.space else space
     uses_reference = space == "OBJECT" or not table.space
