@@ -47,14 +47,14 @@ fresh(); monkey(20, 90, 50)
 settings().show_rings = True
 """,
     "axis": """
-fresh(17); monkey(0, 0, 0, location=(-2.4, -0.8, 1.2))
+fresh(11); monkey(0, 0, 0, location=(-2.4, -0.8, 1.2))
 bpy.context.preferences.view.gizmo_size = 60
 turn = settings().turn
 turn.axis, turn.pivot, turn.angle = (1, 3, 4), "WORLD", np.radians(120)
 settings().show_axis = settings().show_dial = True
 """,
     "edit": """
-fresh(19); region().data.view_location.z = 0.4
+fresh(10); region().data.view_location.z = 0.4
 bpy.ops.mesh.primitive_cube_add(); bpy.ops.object.mode_set(mode="EDIT")
 import bmesh
 bpy.ops.mesh.select_all(action="DESELECT"); bpy.ops.mesh.select_mode(type="EDGE")
@@ -150,7 +150,7 @@ def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "docs" / "images"
     folder.mkdir(exist_ok=True)
     which = sys.argv[2] if len(sys.argv) > 2 else "sid"
-    for make, size in ((panel_pictures, (1100, 800)), (walk_through, (1400, 860))):
+    for make, size in ((panel_pictures, (1100, 800)), (walk_through, (1500, 950))):
         with closing(Window(which, *size)) as window:
             make(window, folder)
             print(window.output)
