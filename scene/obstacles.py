@@ -1,11 +1,16 @@
 """What stands in the way of an edit: linked data, locks, drivers and constraints."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
 import bpy
+import numpy as np
 from bpy.types import ID, Armature, Constraint, PoseBone
 
 from ..core import RotationError
+from ..core.inputs import Array
 from .channels import rotation_property
-from .targets import Target, Targets, label, owner
+from .targets import Target, Targets, label, owner, parent_of
 
 
 def why_not_editable(block: ID) -> str | None:
@@ -51,10 +56,33 @@ def in_ik_chain(target: Target) -> bool:
     return isinstance(target, PoseBone) and target.is_in_ik_chain
 
 
-def limits_channels(target: Target) -> bool:
-    """Whether all its constraints are limits with Affect Transform, which hold the channels too."""
-    constraints = active_constraints(target)
-    return bool(constraints) and all(getattr(c, "use_transform_limit", False) for c in constraints)
+def with_transform_limits(targets: Targets) -> Array:
+    """A mask of the targets that have a limit with Affect Transform."""
+    mask = np.zeros(len(targets), bool)
+    for place, target in enumerate(targets):
+        if target.constraints:
+            mask[place] = any(map(_affects_transform, active_constraints(target)))
+    return mask
+
+
+@contextmanager
+def only_transform_limits(targets: Targets) -> Iterator[None]:
+    """A context in which Blender evaluates just the constraints that its Rotate keeps to."""
+    with ExitStack() as undo:
+        for target in targets:
+            for constraint in active_constraints(target):
+                if not _affects_transform(constraint):
+                    undo.callback(setattr, constraint, "enabled", True)
+                    constraint.enabled = False
+                elif parent_of(target) is None and constraint.owner_space == "LOCAL":
+                    # With no parent, such a limit acts in Rotate but not in evaluation.
+                    undo.callback(setattr, constraint, "owner_space", "LOCAL")
+                    constraint.owner_space = "WORLD"
+        yield
+
+
+def _affects_transform(constraint: Constraint) -> bool:
+    return getattr(constraint, "use_transform_limit", False)
 
 
 def obstacles(target: Target, *, moving: bool) -> list[str]:

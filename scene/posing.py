@@ -25,7 +25,7 @@ from .channels import (
     with_length_of,
 )
 from .evaluation import update
-from .obstacles import active_constraints, in_ik_chain, limits_channels
+from .obstacles import active_constraints, in_ik_chain, only_transform_limits, with_transform_limits
 from .solving import Mounts, Pose, Solver
 from .spaces import WORLD, Space, applied
 from .targets import Targets, assign
@@ -79,7 +79,7 @@ class Posing(Solver):
     """One attempt to bring evaluated targets to a goal. Each target is one sample."""
 
     def __init__(self, targets: Targets, goal: Goal) -> None:
-        super().__init__(targets, goal.space, moves=goal.moves)
+        super().__init__(targets, goal.space, Mounts(targets, goal.space, moves=goal.moves))
         self.goal = goal
         self.places = np.arange(len(targets))
         self.rows_above = self.above
@@ -100,21 +100,18 @@ class Posing(Solver):
         everything = np.ones(len(self.targets), bool)
         self._step_plainly(everything, self._plain_aim, self.mounts)
         held = self.converge(everything)
-        if not held.any():
-            return held
-
         carried = np.zeros(len(held), bool)
-        if self.goal.relative:  # what hangs from a held target goes only as far as that does
-            carried = below(self.above, held)
-            held &= ~carried
-            self._put_back(carried)
-        self._step_plainly(held, self._plain_aim)
-        self.converge(~held & ~carried)
-        limited = held & [limits_channels(target) for target in self.targets]
-        if limited.any():
-            self._step_plainly(limited, self._read())
-            self.show(self.places)
-        return (self.misses() > 1) & ~carried
+        if held.any():
+            if self.goal.relative:  # what hangs from a held target goes only as far as that does
+                carried = below(self.above, held)
+                held &= ~carried
+                self._put_back(carried)
+            self._step_plainly(held, self._plain_aim)
+            self.converge(~held & ~carried)
+        is_clamped = self.goal.relative and self._clamp()
+        if held.any() or is_clamped:
+            return (self.misses() > 1) & ~carried
+        return held
 
     def undo(self) -> None:
         self._put_back(self.written)
@@ -173,6 +170,18 @@ class Posing(Solver):
         self.seen = mounts.pose
         self.before = mounts.before.copy()
         self.step(chosen, aim)
+
+    def _clamp(self) -> bool:
+        """Keep to limits that have Affect Transform, as Blender's Rotate does. Says if any do."""
+        limited = with_transform_limits(self.targets) & self.written
+        if not limited.any():
+            return False
+        # With only those limits at work, what is seen is what the channels are to hold.
+        with only_transform_limits(self.targets.where(limited)):
+            update()
+            self._step_plainly(limited, self._read())
+        self.show(self.places)
+        return True
 
     def _values(self, mode: str, rows: Array, rotations: Array) -> Array:
         """Channel values for these rotations, with the whole turns that the goal's path makes."""

@@ -48,6 +48,7 @@ class Mounts:
     """
 
     def __init__(self, targets: Targets, space: Space, *, moves: bool) -> None:
+        self.moves = moves
         self.rotations = Rotations.of(targets)
         self.locations = targets.read("location", 3)
         self.before, self.after = space.channel_maps(targets, self.rotations.deltas)
@@ -76,11 +77,11 @@ class Solver(ABC):
     places: Array  # of the sample's target
     rows_above: Array  # the sample of the target above, at the same frame
 
-    def __init__(self, targets: Targets, space: Space, *, moves: bool) -> None:
+    def __init__(self, targets: Targets, space: Space, mounts: Mounts) -> None:
         self.targets = targets
         self.space = space
-        self.moves = moves
-        self.mounts = Mounts(targets, space, moves=moves)
+        self.mounts = mounts
+        self.moves = mounts.moves
         is_local = space.name in LOCAL_SPACES
         self.above = np.full(len(targets), -1) if is_local else nearest_above(targets)
 
@@ -130,8 +131,7 @@ class Solver(ABC):
             if stalled > (PATIENCE if nudgeable.any() else 0):
                 return missed
 
-            unparented = self.rotations(rows) @ self.mounts.after[self.places[rows]]
-            self.before[rows] = self.seen.rotations[rows] @ transposed(unparented)
+            self.measure(rows)
             is_nudging = is_nudging or stalled > 0
             if not is_nudging:
                 self.step(missed, self.aim)
@@ -141,6 +141,11 @@ class Solver(ABC):
             self.step(missed & ~nudgeable, self.aim)
             if topmost.any():
                 self._newton_step(self.rows_of(np.flatnonzero(topmost)))
+
+    def measure(self, rows: Array) -> None:
+        """Take `before` from what was just shown."""
+        unparented = self.rotations(rows) @ self.mounts.after[self.places[rows]]
+        self.before[rows] = self.seen.rotations[rows] @ transposed(unparented)
 
     def step(self, chosen: Array, aim: Pose) -> None:
         """Solve the formula for the chosen targets, each after those above it."""

@@ -145,15 +145,6 @@ def applied(matrices: Array, vectors: Array) -> Array:
     return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
-def channel_maps(
-    targets: Targets, carrier: Array, deltas: Array | None, start: Array
-) -> tuple[Array, Array]:
-    """Channels of `before @ turn @ after` show as `turn @ start`, under an orthogonal carrier."""
-    signs = _handedness_signs(targets, carrier)
-    before = transposed(carrier if deltas is None else carrier @ deltas)
-    return before, start if signs is None else start * signs
-
-
 def unmirrored(targets: Targets, orthogonal: Array) -> Array:
     signs = _handedness_signs(targets, orthogonal)
     return orthogonal if signs is None else orthogonal * signs

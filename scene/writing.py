@@ -17,6 +17,8 @@ from .posing import Goal, Posing
 from .spaces import WORLD, Space
 from .targets import OneOrMany, Target, Targets, as_targets
 
+FARTHEST = 1e18  # Blender units; the square of more would overflow float32
+
 
 def write_matrix(
     target: OneOrMany,
@@ -34,6 +36,8 @@ def write_matrix(
     positions = None if position is None else finite(position, "position", (3,))
     if positions is not None and positions.shape[:-1] not in ((), (len(targets),)):
         raise RotationError(f"Got {positions.size // 3} positions for {len(targets)} target(s)")
+    if positions is not None and (abs(positions) > FARTHEST).any():
+        raise RotationError(f"The position is beyond the limit of {FARTHEST:g} units")
     goal = Goal(
         lambda _: rotations.reshape(1, -1, 3, 3),
         0,

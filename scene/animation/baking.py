@@ -1,171 +1,202 @@
-"""Key channels so that targets follow a motion that is given in some space.
+"""Put runs of keys into the active actions of targets, and keep the keys outside them."""
 
-The first attempt takes parents to stand still, which is quick and usually true. Blender's playback
-then judges it, and targets that missed are keyed again from their parents' real motion.
-"""
-
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import FCurve, Object
 
 from ...core import RotationError
-from ...core.animation.cubics import Keys
+from ...core.animation.keys import FREE, Keys
 from ...core.channels import with_locks
 from ...core.inputs import Array
-from ...core.matrices import nearest_orthogonal
-from ..ancestry import below, nearest_above
-from ..channels import Rotations, rotation_locks
-from ..evaluation import go_to
-from ..hierarchy import carriers, constraints_as_parent, location_carriers
+from ..channels import location_locks, rotation_locks
 from ..obstacles import obstacles, why_not_editable
-from ..spaces import Space, channel_maps
 from ..targets import Target, Targets, label, owner
-from .actions import Clip, clip_of, users_of
+from .actions import Clip, active_curves, clip_of, users_of
 from .auto_keying import group_name
-from .curves import CurveIndex, address, index_curves, keys_with_defaults, read_keys, write_keys
+from .curves import (
+    CurveIndex,
+    address,
+    index_curves,
+    keys_with_defaults,
+    plays,
+    read_keys,
+    write_keys,
+)
+from .judging import Miss
 from .transaction import Transaction
 
-_RANGE_SLACK = 0.011  # Blender would merge a key this near to one of ours
+SAME_TIME = 0.011  # Blender would merge keys that are this near
+SAME_VALUE = 1e-3
 
 
-def rotation_maps(targets: Targets, space: Space) -> Array:
-    """`before` and `after` for each target: channels of `before @ rotation @ after` show it."""
-    frame = nearest_orthogonal(space.from_world(targets, _as_parent(targets) @ carriers(targets)))
-    rest = space.rest(targets)
-    start = np.tile(np.eye(3), (len(targets), 1, 1)) if rest is None else rest
-    return np.stack(channel_maps(targets, frame, Rotations.of(targets).deltas, start), axis=1)
+class CurveReader:
+    """Reads the active actions of targets. Make a new one once curves have been added."""
 
+    def __init__(self) -> None:
+        self._indexes: dict[Object, CurveIndex] = {}
 
-def location_maps(targets: Targets) -> Array:
-    """For each target, the 3x4 matrix that gives the location channels of a place in the world."""
-    inverse = np.linalg.inv(_as_parent(targets) @ location_carriers(targets)[:, :3, :3])
-    offset = targets.read("location", 3)[..., None] - inverse @ targets.matrices()[:, :3, 3:]
-    return np.concatenate([inverse, offset], axis=2)
+    def curves(self, target: Target, name: str) -> dict[int, FCurve]:
+        """Those that play a property, by channel."""
+        obj = owner(target)
+        if obj not in self._indexes:
+            self._indexes[obj] = index_curves(filter(plays, active_curves(obj)), obj)
+        curves = self._indexes[obj].get(address(target, name), {})
+        return {index: curves[index] for index in curves if index < len(getattr(target, name))}
 
-
-def at_frames(read: Callable[[], Array], times: Array, rows: Array) -> Array:
-    """Row `rows[i]` of what `read` returns at frame `times[i]`, visiting each frame once."""
-    order = np.argsort(times, kind="stable")
-    parts = []
-    for same in np.split(order, np.flatnonzero(np.diff(times[order])) + 1):
-        go_to(float(times[same[0]]))
-        parts.append(read()[rows[same]])
-    return np.concatenate(parts)[np.argsort(order)]
-
-
-def key_until_right(
-    targets: Targets, key: Callable[[Array, bool], None], missed: Callable[[Array], Array]
-) -> Array:
-    """`key(mask, follow_parents)` writes, and `missed(mask)` judges. Returns what still misses."""
-    key(np.ones(len(targets), bool), False)
-    doubtful = np.array([_may_differ(target) for target in targets])
-    wrong, redone, above = doubtful, np.zeros(len(targets), bool), nearest_above(targets)
-    fewest = len(targets) + 1
-    while doubtful.any():
-        wrong = missed(doubtful)
-        if not (wrong & ~redone).any():
-            # One may follow another through a constraint, so go round again while that helps.
-            if not 0 < wrong.sum() < fewest:
-                break
-            fewest, redone[:] = wrong.sum(), False
-        ready = wrong & ~redone & ~below(above, wrong & ~redone)
-        key(ready, True)
-        redone |= ready
-    return wrong
+    def values(self, target: Target, name: str, times: Array) -> Array:
+        """A property as (times, channels). A channel with no curve keeps its present value."""
+        values = np.tile(getattr(target, name)[:], (len(times), 1))
+        for index, curve in self.curves(target, name).items():
+            values[:, index] = list(map(curve.evaluate, times.tolist()))
+        return values
 
 
 class KeyWriter:
-    """Puts runs of keys into the active actions of targets, and keeps the keys outside them."""
+    """Writes within one transaction. Without `replace` it refuses to overwrite the user's keys."""
 
-    def __init__(
-        self, transaction: Transaction, replace: bool, written: set[tuple[Target, str]]
-    ) -> None:
-        self.transaction, self.replace, self.written = transaction, replace, written
-        self.clips: dict[Object, tuple[Clip, CurveIndex]] = {}
+    def __init__(self, transaction: Transaction, *, replace: bool) -> None:
+        self.transaction = transaction
+        self._replace = replace
+        self._written: set[tuple[Target, str]] = set()
+        self._clips: dict[Object, tuple[Clip, CurveIndex]] = {}
 
-    def write(self, target: Target, name: str, channels: list[Keys]) -> None:
-        _require_unlocked(target, name, np.column_stack([keys["co"][:, 1] for keys in channels]))
-        clip, index = self._clip(owner(target))
+    def write(
+        self, target: Target, name: str, channels: Mapping[int, Keys], *, joined: bool = False
+    ) -> dict[int, FCurve]:
+        """Returns the property's curves. Raises RotationError if they cannot take the keys.
+
+        `joined` keys carry on from the old curve where they meet it, and leave its shape alone.
+        """
+        clip, index = self._own_clip(owner(target))
         curves = index.setdefault(address(target, name), {})
-        may_replace = self.replace or (target, name) in self.written
-        self.written.add((target, name))
-        self.transaction.remember(target, name)
-        for number, keys in enumerate(channels):
+        may_replace = self._replace or (target, name) in self._written
+        if (target, name) not in self._written:
+            self.transaction.remember(target, name)
+            self._written.add((target, name))
+        for number, keys in channels.items():
             if number in curves:
-                self._merge(curves[number], keys, target, may_replace)
+                self._merge(target, curves[number], keys, may_replace, joined)
             else:
-                curves[number] = self.transaction.add_curve(
-                    clip, target, name, number, group_name(target)
-                )
+                group = group_name(target)
+                curves[number] = self.transaction.add_curve(clip, target, name, number, group)
                 write_keys(curves[number], keys)
+        return curves
 
-    def _merge(self, curve: Any, keys: Keys, target: Target, may_replace: bool) -> None:
-        first, last = keys["co"][[0, -1], 0]
+    def _merge(
+        self, target: Target, curve: FCurve, keys: Keys, may_replace: bool, joined: bool
+    ) -> None:
         if curve.lock or len(curve.sampled_points):
             raise RotationError(f"{label(target)} has a locked or baked {curve.data_path} curve")
-        old, new = read_keys(curve), keys_with_defaults(keys)
-        before, after = (
-            old["co"][:, 0] < first - _RANGE_SLACK,
-            old["co"][:, 0] > last + _RANGE_SLACK,
-        )
-        if not may_replace and not (before | after).all():
+        old = read_keys(curve)
+        self.transaction.on_undo(write_keys, curve, old)
+        new = {name: rows.copy() for name, rows in keys_with_defaults(keys).items()}
+        first, last = new["co"][[0, -1], 0]
+        joins_start = joined and _meets(curve, new["co"][0])
+        joins_end = joined and _meets(curve, new["co"][-1])
+        start = first + SAME_TIME if joins_start else first - SAME_TIME
+        end = last - SAME_TIME if joins_end else last + SAME_TIME
+        if not may_replace and ((old["co"][:, 0] > start) & (old["co"][:, 0] < end)).any():
             raise RotationError(
                 f"{label(target)} has keys from frame {first:g} to {last:g} already; "
                 "choose Replace Keys to overwrite them"
             )
-        merged = {n: np.concatenate([old[n][before], new[n], old[n][after]]) for n in old}
-        self.transaction.rewrite(curve, merged)
 
-    def _clip(self, obj: Object) -> tuple[Clip, CurveIndex]:
-        if obj not in self.clips:
-            animation = obj.animation_data
-            if animation and animation.use_tweak_mode:
+        if joins_start and old["co"][0, 0] < first - SAME_TIME:
+            _join(new, 0, _split(curve, first), ["handle_left"])
+        if joins_end and old["co"][-1, 0] > last + SAME_TIME:
+            outer = ["handle_right", "interpolation", "easing", "back", "amplitude", "period"]
+            _join(new, -1, _split(curve, last), outer)
+        old = read_keys(curve)
+        before = old["co"][:, 0] < first - SAME_TIME
+        after = old["co"][:, 0] > last + SAME_TIME
+        parts = {name: (old[name][before], new[name], old[name][after]) for name in old}
+        write_keys(curve, {name: np.concatenate(rows) for name, rows in parts.items()})
+
+    def _own_clip(self, obj: Object) -> tuple[Clip, CurveIndex]:
+        if obj not in self._clips:
+            animation = self.transaction.animation_data(obj)
+            if animation.use_tweak_mode:
                 raise RotationError(f"{label(obj)} is in NLA tweak mode; leave that first")
             clip = clip_of(animation) or self.transaction.new_clip(obj)
             is_shared = clip.action.users > 1 and users_of([clip])[clip] - {obj}
             if is_shared or why_not_editable(clip.action):
                 clip = self.transaction.copy(clip)
-                self.transaction.give(clip, obj.animation_data)
-            self.clips[obj] = clip, index_curves(clip.curves, obj)
-        return self.clips[obj]
+                self.transaction.give(clip, animation)
+            self._clips[obj] = clip, index_curves(clip.curves, obj)
+        return self._clips[obj]
 
 
-def _as_parent(targets: Targets) -> Array:
-    kinds = ("CHILD_OF", "ARMATURE")
-    adopted = np.array([any(c.type in kinds for c in target.constraints) for target in targets])
-    matrices = np.tile(np.eye(3), (len(targets), 1, 1))
-    if adopted.any():
-        matrices[adopted] = constraints_as_parent(targets.where(adopted))
-    return matrices
+def key_marks(targets: Targets) -> Array:
+    """The times of the keys and NLA strips of the targets' objects, and of those above them."""
+    objects: set[Object] = set()
+    for target in targets:
+        obj = owner(target)
+        while obj and obj not in objects:
+            objects.add(obj)
+            obj = obj.parent
+    times = [np.empty(0)]
+    for obj in objects:
+        times += [read_keys(curve, ["co"])["co"][:, 0] for curve in active_curves(obj)]
+        for track in obj.animation_data.nla_tracks if obj.animation_data else ():
+            if not track.mute:
+                times += [np.array([each.frame_start, each.frame_end]) for each in track.strips]
+    return np.unique(np.concatenate(times))
 
 
-def _may_differ(target: Target) -> bool:
-    """Whether playback could show anything but the keys that were just written."""
-    animation: Any = owner(target).animation_data
-    if target.parent or owner(target) is not target or obstacles(target, moving=True):
-        return True
-    clip = clip_of(animation)
-    unusual = (
-        (c.mute or c.modifiers or c.data_path.startswith("delta_") for c in clip.curves)
-        if clip
-        else ()
-    )
-    return bool(animation and (animation.nla_tracks or animation.drivers)) or any(unusual)
-
-
-def _require_unlocked(target: Target, name: str, values: Array) -> None:
-    now = np.tile(getattr(target, name)[:], (len(values), 1))
-    if name == "location":
-        held = np.where(Targets([target]).read("lock_location", 3, bool), now, values)
+def lock_note(target: Target, name: str, channels: list[Keys], old: CurveReader) -> str | None:
+    """A note if these keys would change a channel that is locked."""
+    one = Targets([target])
+    locks, lock_4d = (location_locks(one), None) if name == "location" else rotation_locks(one)
+    if not locks.any():
+        return None
+    new = np.column_stack([keys["co"][:, 1] for keys in channels])
+    played = old.values(target, name, channels[0]["co"][:, 0])
+    if lock_4d is None:
+        held = np.where(locks, played, new)
     else:
-        locks, lock_4d = (np.repeat(a, len(values), 0) for a in rotation_locks(Targets([target])))
-        held = (
-            with_locks(values, now, target.rotation_mode, locks, lock_4d) if locks.any() else values
-        )
-    if abs(held - values).max() > 1e-4:
-        what = "location" if name == "location" else "rotation"
-        raise RotationError(
-            f"{label(target)} has a {what} lock on a channel that would have to move"
-        )
+        each = np.zeros(len(new), int)
+        held = with_locks(new, played, target.rotation_mode, locks[each], lock_4d[each])
+    if abs(held - new).max() < SAME_VALUE:
+        return None
+    what = "location" if name == "location" else "rotation"
+    return f"{label(target)} has a {what} lock on a channel that would have to move"
+
+
+def put_back_note(target: Target, miss: Miss, *, moving: bool) -> str:
+    note = f"{label(target)} is left as it was: with the new keys it was off by {miss}"
+    causes = obstacles(target, moving=moving)
+    return f"{note}, because of {' or '.join(causes)}" if causes else note
+
+
+def _meets(curve: FCurve, point: Array) -> bool:
+    time, value = point
+    return len(curve.keyframe_points) > 0 and abs(curve.evaluate(time) - value) < SAME_VALUE
+
+
+def _split(curve: FCurve, time: float) -> Keys:
+    """The curve's key at this time. If it has none, one is added that keeps the curve's shape."""
+    points = curve.keyframe_points
+    times = read_keys(curve, ["co"])["co"][:, 0]
+    place = int(np.searchsorted(times, time - SAME_TIME))
+    if place == len(times) or times[place] > time + SAME_TIME:
+        value = curve.evaluate(time)
+        # Blender shortens free handles to fit a new key, but would bend automatic ones anew.
+        for neighbour in points[max(place - 1, 0) : place + 1]:
+            neighbour.handle_left_type = neighbour.handle_right_type = "FREE"
+        points.insert(time, value)
+        if place in (0, len(times)):  # beyond its keys the curve is a straight line
+            earlier, later = points[:2] if place == 0 else points[-2:]
+            earlier.interpolation = "LINEAR"
+            later.handle_left_type = "FREE"
+        else:
+            points[place].interpolation = points[place - 1].interpolation
+    return {name: rows[place] for name, rows in read_keys(curve).items()}
+
+
+def _join(keys: Keys, place: int, old_key: Keys, outer_names: list[str]) -> None:
+    """Give one of the keys the old key's outer side."""
+    for name in outer_names:
+        keys[name][place] = old_key[name]
+    keys["handle_left_type"][place] = FREE
+    keys["handle_right_type"][place] = FREE

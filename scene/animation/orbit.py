@@ -1,40 +1,44 @@
 """Key a turn about a line over a range of frames."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
-from bpy.types import PoseBone
 
-from ...core import RotationError, matrix_from_axis_angle
-from ...core.animation.fitting import Fitted, fit
-from ...core.animation.quantities import PointQuantity, RotationQuantity
+from ...core import RotationError
+from ...core.animation.keys import ALIGNED, Keys
 from ...core.animation.timeline import (
     BEZIER,
     END,
+    LINEAR,
     STRIDE,
     TRACKS_AT_ONCE,
     Motion,
-    frames_of,
     track_of,
 )
+from ...core.channels import matrix_from_channels
 from ...core.inputs import Array, ArrayLike
 from ...core.matrices import angle_between
-from ..ancestry import nearest_above
-from ..channels import Rotations, channel_count, connected, rotation_property
-from ..evaluation import current_scene, evaluated, frame_kept, go_to
-from ..obstacles import held_back_note, require_posable
+from ..ancestry import nearest_above, turning_parent
+from ..channels import channel_count, rotation_locks, rotation_property
+from ..evaluation import current_scene, evaluated
+from ..hierarchy import seen_carriers
+from ..obstacles import require_posable
 from ..reading import checked_frames
-from ..spaces import WORLD
-from ..targets import OneOrMany, Target, Targets, as_targets, label, owner, parent_of
-from ..writing import checked_turn, world_axes
-from .baking import KeyWriter, at_frames, key_until_right, location_maps, rotation_maps
-from .transaction import Transaction
+from ..solving import Pose
+from ..targets import OneOrMany, Targets, unique_targets
+from .baking import KeyWriter, key_marks
+from .corrections import Corrections
+from .keyed_turn import KeyedTurn, NewKeys
+from .player import Player, scene_frames
+from .progress import Progress
+from .turned_poses import TurnedPoses, checked_line
 
 ANGLE_LIMIT = math.radians(0.1)
-RADIUS_LIMIT = 1e-3
-SHARE = 0.25  # of each limit, so that what rides on the target keeps to its circle too
+RADIUS_LIMIT = 1e-3  # as a part of the radius
+ON_THE_LINE = 2e-6  # a radius that is only rounding, as a part of the distance from the origin
+SAME_ANGLE = 1e-4  # radians
+MEASURED_STEP = 0.5  # radians of the turn, at most, between the first measurements
 MAX_TURNS_A_FRAME = 10
 MAX_TURNS = 1000  # beyond which float32 angles are too coarse for ANGLE_LIMIT
 
@@ -48,161 +52,145 @@ def orbit(
     *,
     pivot: ArrayLike | None = None,
     space: str = "WORLD",
+    line: str = "PARENT",
     eased: bool = False,
     replace: bool = False,
+    progress: Progress | None = None,
 ) -> list[str]:
-    """Key the turn of `rotate`, from the pose at `frame_start`. Returns notes as `rotate` does."""
-    direction, angle, point = checked_turn(axis, angle, pivot)
-    span = checked_frames([frame_start, frame_end], 1)
-    if span[1] <= span[0]:
+    """Key the turn of `rotate`, in radians, from the pose at `frame_start` to `frame_end`.
+
+    The line is taken as it stands at the current frame. It then rides on each target's PARENT, or
+    stays fixed in the WORLD. Returns a note for each target that missed and is left as it was.
+    Raises RotationError for bad input, for keys in the range unless `replace` is set, and if
+    locks hold every target.
+    """
+    about, angle = checked_line(axis, angle, pivot, space, line)
+    start, end = checked_frames([frame_start, frame_end], 1).tolist()
+    if end <= start:
         raise RotationError("The orbit must end on a later frame than it starts")
-    if abs(angle) / math.tau > min(MAX_TURNS, MAX_TURNS_A_FRAME * (span[1] - span[0])):
+    if abs(angle) / math.tau > min(MAX_TURNS, MAX_TURNS_A_FRAME * (end - start)):
         raise RotationError(f"The limit is {MAX_TURNS:,} turns, and {MAX_TURNS_A_FRAME} a frame")
-    chosen = Targets(list(dict.fromkeys(as_targets(targets))))
+    chosen = unique_targets(targets)
     require_posable(chosen)
-    leaders = chosen.where(nearest_above(chosen, _carrier) < 0)
+    leaders = chosen.where(nearest_above(chosen, turning_parent) < 0)
     if not len(leaders):
         return []
-    with evaluated(leaders), Transaction() as transaction:
-        with frame_kept() as rekeyed:
-            if current_scene().frame_current_final != span[0]:  # else keep a pose not yet keyed
-                go_to(span[0])
-            writer = KeyWriter(transaction, replace, rekeyed)
-            job = _Orbit(
-                leaders, world_axes(leaders, direction, space), angle, point, span, eased, writer
-            )
-            missed = key_until_right(leaders, job.key, job.missed)
-    return [held_back_note(target, moving=point is not None) for target in leaders.where(missed)]
+    with evaluated(leaders):
+        carriers = seen_carriers(leaders)
+        # On the first frame, a pose that has not been keyed yet is the one to start from.
+        is_at_start = current_scene().frame_current_final == start
+        poses = TurnedPoses(about, carriers, leaders) if is_at_start else None
+    with Player(leaders) as player:
+        for view in player.visit(scene_frames(np.array([start]))):
+            poses = poses or TurnedPoses(about, carriers, view(leaders))
+        assert poses is not None
+        job = _Orbit(leaders, poses, player, progress, angle, (start, end), eased)
+        return list(job.run(overwrite=replace).values())
 
 
-def _carrier(target: Target) -> Target | None:
-    """The parent, if its rotation carries the target round with it."""
-    if isinstance(target, PoseBone):
-        return parent_of(target) if target.bone.use_inherit_rotation else owner(target)
-    return None if target.parent_type == "VERTEX" else parent_of(target)
-
-
-class _Orbit:
+class _Orbit(KeyedTurn):
     def __init__(
         self,
         targets: Targets,
-        axes: Array,
+        poses: TurnedPoses,
+        player: Player,
+        progress: Progress | None,
         angle: float,
-        pivot: Array | None,
-        span: Array,
+        span: tuple[float, float],
         eased: bool,
-        writer: KeyWriter,
     ) -> None:
-        self.targets, self.angle, self.pivot = targets, angle, pivot
-        self.span, self.eased, self.writer = span, eased, writer
-        self.axes = np.broadcast_to(axes, (len(targets), 3))
-        self.start, self.channels = WORLD.rotations(targets), Rotations.of(targets)
-        self.rotation_maps = rotation_maps(targets, WORLD)
-        self.radii = np.zeros(len(targets))
-        if pivot is not None:
-            self.arms = targets.matrices()[:, :3, 3] - pivot
-            self.radii = np.linalg.norm(np.cross(self.arms, self.axes), axis=1)
-            self.radii[self.radii < 1e-6 * (1 + abs(pivot).max())] = 0
-            self.location_maps = location_maps(targets)
+        super().__init__(targets, poses, player, progress)
+        self.angle = angle
+        self.start, self.end = span
+        self.eased = eased
+        self.tolerance = ANGLE_LIMIT
+        radii = poses.radii(poses.start.positions)
+        is_on_line = radii < ON_THE_LINE * (1 + abs(poses.start.positions).max(axis=1))
+        self.slack = np.where(is_on_line, 0, RADIUS_LIMIT * radii)
+        marks = np.append(key_marks(targets), np.linspace(*span, 8)).clip(*span)
+        self.checked = self.times_to_check(marks)
 
-    def key(self, mask: Array, follow_parents: bool) -> None:
-        for mode, in_mode in self.channels.modes:
-            for rows in _in_batches(mask & in_mode):
-                self._key_rotations(rows, mode, follow_parents)
-        for rows in _in_batches(mask & (self.radii > 0) & ~connected(self.targets)):
-            self._key_locations(rows, follow_parents)
+    def angles(self, times: Array) -> Array:
+        done = (times - self.start) / (self.end - self.start)
+        return self.angle * (done * done * (3 - 2 * done) if self.eased else done)
 
-    def missed(self, mask: Array) -> Array:
-        rows, chosen = np.flatnonzero(mask), self.targets.where(mask)
-        wrong = np.zeros(len(mask), bool)
-        for frame in np.linspace(
-            self.span[0], self.span[1], math.ceil(np.ptp(self.span) * 1.13) + 2
-        ):
-            go_to(frame)
-            turns = self._turns(rows, np.array(frame))
-            wrong[rows] |= (
-                angle_between(WORLD.rotations(chosen), turns @ self.start[rows]) > ANGLE_LIMIT
+    def base(self, played: Pose, start: Pose) -> Pose:
+        return start
+
+    def motions(self, places: Array, name: str) -> Iterator[tuple[Array, Motion]]:
+        mounts = self.poses.mounts
+        still = mounts.locations if name == "location" else mounts.rotations.matrices
+        width = 3 if name in ("location", "rotation_euler") else 4
+        for first in range(0, len(places), TRACKS_AT_ONCE):
+            batch = places[first : first + TRACKS_AT_ONCE]
+            offsets = STRIDE * np.arange(len(batch))
+            motion = Motion(
+                lambda times, batch=batch: still[batch[track_of(times)]],
+                keys=np.add.outer(offsets, (self.start, self.end)).ravel(),
+                interpolations=np.tile([BEZIER, END], len(batch)),
+                sweeps=np.zeros(2 * len(batch)),
+                anchors=list(mounts.rotations.values[batch, :width]),
             )
-            if self.pivot is not None:
-                places = self._places(rows, turns)
-                gap = np.linalg.norm(chosen.matrices()[:, :3, 3] - places, axis=1)
-                wrong[rows] |= gap > RADIUS_LIMIT * self.radii[rows] + 1e-5 * (
-                    1 + abs(places).max()
-                )
-        return wrong
+            yield batch, motion
 
-    def _key_rotations(self, rows: Array, mode: str, follow_parents: bool) -> None:
-        def sample(at: Array, frames: Array) -> Array:
-            maps = self.rotation_maps[at]
-            if follow_parents:
-                maps = at_frames(lambda: rotation_maps(self.targets, WORLD), frames, at)
-            return maps[:, 0] @ self._turns(at, frames) @ self.start[at] @ maps[:, 1]
+    def grid(self) -> Array:
+        steps = max(self.end - self.start, abs(self.angle) / MEASURED_STEP, 2) * self.tries**2
+        return np.linspace(self.start, self.end, math.ceil(steps) + 1)
 
-        anchors = list(self.channels.values[rows, : channel_count(mode)])
-        quantity = RotationQuantity(mode, ANGLE_LIMIT * SHARE / 4)
-        fits = self._fit(rows, sample, anchors, quantity, ANGLE_LIMIT * SHARE, follow_parents)
-        for row, fitted in zip(rows, fits, strict=True):
-            self.writer.write(self.targets.items[row], rotation_property(mode), fitted.channels)
+    def rotation_keys(self, chosen: Array, corrections: Corrections | None) -> Iterator[NewKeys]:
+        """A turn that one channel can hold needs no fitting."""
+        chosen = chosen.copy()
+        if corrections is None:
+            for place, name, first, change in self._one_channel_turns(chosen):
+                chosen[place] = False
+                ends = zip(first, first + change, strict=True)
+                yield NewKeys(place, name, [self._two_keys(*values) for values in ends])
+        yield from super().rotation_keys(chosen, corrections)
 
-    def _key_locations(self, rows: Array, follow_parents: bool) -> None:
-        # The fit is in units of the radius, but no finer than float32 can hold the location.
-        maps = self.location_maps
-        units = self.radii * np.linalg.svd(maps[..., :3], compute_uv=False)[:, -1]
-        units = np.maximum(units, 2e-3 * abs(self.targets.read("location", 3)).max(axis=1))
+    def put(self, writer: KeyWriter, new: NewKeys) -> None:
+        target = self.targets.items[new.place]
+        channels = dict(enumerate(new.channels))
+        if new.name != "location" and not self.is_corrected[new.place]:
+            # A channel that has only to stay, and does so already, is left alone.
+            old = self.reader.values(target, new.name, self.checked)
+            for index, keys in enumerate(new.channels):
+                heights = keys["co"][:, 1]
+                if self.angle and not np.ptp(heights) and (old[:, index] == heights[0]).all():
+                    del channels[index]
+        writer.write(target, new.name, channels, joined=True)
+        writer.transaction.show_keys(target, new.name)
 
-        def sample(at: Array, frames: Array) -> Array:
-            now = (
-                at_frames(lambda: location_maps(self.targets), frames, at)
-                if follow_parents
-                else maps[at]
-            )
-            places = self._places(at, self._turns(at, frames))
-            return ((now[..., :3] @ places[..., None])[..., 0] + now[..., 3]) / units[at, None]
+    def _one_channel_turns(self, chosen: Array) -> Iterator[tuple[int, str, Array, Array]]:
+        """For each such target: its place, its property, and the first values and their change."""
+        rotations = self.poses.mounts.rotations
+        locks = rotation_locks(self.targets)[0]
+        for mode, in_mode in rotations.modes:
+            places = np.flatnonzero(chosen & in_mode)
+            if mode == "QUATERNION" or not len(places):
+                continue
+            width = channel_count(mode)
+            values = rotations.values[places, :width]
+            # Try one radian, each way, on each channel that is an angle.
+            steps = np.eye(width)[: 1 if mode == "AXIS_ANGLE" else 3]
+            steps = np.concatenate([steps, -steps])
+            wanted = self.poses.rotations(places, np.ones(1), rotations.matrices[places])
+            reached = matrix_from_channels(values + steps[:, None], mode)
+            is_free = abs(steps) @ ~locks[places, -width:].T > 0
+            holds = (angle_between(reached, wanted) < SAME_ANGLE) & is_free
+            for row in np.flatnonzero(holds.any(axis=0)):
+                change = self.angle * steps[holds[:, row].argmax()]
+                yield places[row], rotation_property(mode), values[row], change
 
-        fits = self._fit(
-            rows, sample, [None] * len(rows), PointQuantity(), RADIUS_LIMIT * SHARE, follow_parents
-        )
-        for row, fitted in zip(rows, fits, strict=True):
-            for keys in fitted.channels:
-                for name in keys.keys() & {"co", "handle_left", "handle_right"}:
-                    keys[name][:, 1] *= units[row]
-            self.writer.write(self.targets.items[row], "location", fitted.channels)
-
-    def _fit(
-        self,
-        rows: Array,
-        sample: Callable[[Array, Array], Array],
-        anchors: list[Any],
-        quantity: PointQuantity,
-        tolerance: float,
-        erratic: bool,
-    ) -> list[Fitted]:
-        motion = Motion(
-            lambda times: sample(rows[track_of(times)], frames_of(times)),
-            keys=np.add.outer(STRIDE * np.arange(len(rows)), self.span).ravel(),
-            interpolations=np.tile([BEZIER, END], len(rows)),
-            sweeps=np.tile([1.5 * abs(self.angle), 0], len(rows)),
-            anchors=anchors,
-            erratic=erratic,
-        )
-        fits = fit(motion, quantity, tolerance)
-        for row, fitted in zip(rows, fits, strict=True):
-            if fitted.error > tolerance / SHARE:
-                raise RotationError(
-                    f"{label(self.targets.items[row])} turns too fast for its keys to follow"
-                )
-        return fits
-
-    def _turns(self, rows: Array, frames: Array) -> Array:
-        progress = (frames - self.span[0]) / (self.span[1] - self.span[0])
-        if self.eased:
-            progress = progress * progress * (3 - 2 * progress)
-        return matrix_from_axis_angle(self.axes[rows], self.angle * progress)
-
-    def _places(self, rows: Array, turns: Array) -> Array:
-        return self.pivot + (turns @ self.arms[rows, :, None])[..., 0]
-
-
-def _in_batches(mask: Array) -> list[Array]:
-    rows = np.flatnonzero(mask)
-    return [rows[start : start + TRACKS_AT_ONCE] for start in range(0, len(rows), TRACKS_AT_ONCE)]
+    def _two_keys(self, first: float, last: float) -> Keys:
+        points = np.array([[self.start, first], [self.end, last]])
+        if not self.eased:
+            return {"co": points, "interpolation": np.full((2, 1), LINEAR)}
+        # Flat handles a third of the way along give just the ease of `angles`.
+        reach = (self.end - self.start) / 3, 0
+        return {
+            "co": points,
+            "handle_left": points - reach,
+            "handle_right": points + reach,
+            "handle_left_type": np.full((2, 1), ALIGNED),
+            "handle_right_type": np.full((2, 1), ALIGNED),
+        }
