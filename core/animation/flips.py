@@ -50,14 +50,16 @@ def euler_flips(
     `logged` says that a program wrote them, which is evidence for any small step across a seam.
     """
     swaps = swap_flips(frames, euler, always=always)
-    columns = swaps.applied(euler.angles).T
-    wraps = [wrap_flips(frames, angles, always=always, logged=logged) for angles in columns]
-    return Flips(
-        swaps.signs,
-        swaps.offsets + np.column_stack([each.offsets for each in wraps]),
-        np.any([each.removed for each in (swaps, *wraps)], axis=0),
-        np.any([each.doubtful for each in (swaps, *wraps)], axis=0),
-    )
+    angles = swaps.applied(euler.angles) if swaps.count else euler.angles
+    offsets = swaps.offsets.copy()
+    removed = swaps.removed
+    doubtful = swaps.doubtful
+    for column in range(3):
+        wraps = wrap_flips(frames, angles[:, column], always=always, logged=logged)
+        offsets[:, column] += wraps.offsets
+        removed = removed | wraps.removed
+        doubtful = doubtful | wraps.doubtful
+    return Flips(swaps.signs, offsets, removed, doubtful)
 
 
 def wrap_flips(
@@ -66,21 +68,21 @@ def wrap_flips(
     """The jumps by whole turns in one angle: (n,) radians at (n,) rising frames."""
     steps = np.diff(angles)
     jumps = abs(steps) > pi + ROUNDING
-    turns = np.where(jumps, np.round(steps / tau), 0)
-    removed = jumps
-    if jumps.any() and not always:
+    if not jumps.any():
+        return _unchanged(angles, jumps)
+    turns = np.zeros(len(steps))
+    turns[jumps] = np.round(steps[jumps] / tau)
+    removed = jumps if always else _sudden(frames, turns)
+    if (removed != jumps).any():
         short_steps = steps - tau * turns
-        # Two jumps the same way in a row cannot be wraps: that is a fast spin.
-        before, after = _neighbours(turns)
-        spinning = (turns * before > 0) | (turns * after > 0)
-        sudden = (np.diff(frames) <= ONE_FRAME) & ~spinning
         # Exactly a whole turn, as from -180 to 180, is what a person types.
         plausible = (abs(short_steps) > ROUNDING) & (abs(short_steps) <= LARGE_STEP)
         evident = _crosses_seam(angles, short_steps, logged)
         evident |= _comes_back(turns, short_steps, plausible)
-        removed = jumps & (sudden | (plausible & evident))
-    offsets = -tau * _running_total(np.where(removed, turns, 0))
-    return Flips(np.ones(len(angles)), offsets, removed, jumps & ~removed)
+        removed = removed | (jumps & plausible & evident)
+    doubtful = jumps & ~removed
+    turns[doubtful] = 0
+    return Flips(np.ones(len(angles)), _running_total(-tau * turns), removed, doubtful)
 
 
 def swap_flips(
@@ -92,9 +94,16 @@ def swap_flips(
     """
     angles = euler.angles
     steps = np.diff(angles, axis=0)
-    kept_length = np.linalg.norm(wrapped(steps), axis=1)
-    swapped_length = np.linalg.norm(wrapped(euler.second[1:] - angles[:-1]), axis=1)
+    # Unless an outer angle goes over a quarter turn, the other solution is no nearer.
+    rows = np.flatnonzero((abs(steps[:, 0]) > pi / 2) | (abs(steps[:, 2]) > pi / 2))
+    arrivals = EulerAngles(angles[rows + 1], euler.sequence).second
+    kept_length = np.zeros(len(steps))
+    kept_length[rows] = np.linalg.norm(wrapped(steps[rows]), axis=1)
+    swapped_length = np.full(len(steps), np.inf)
+    swapped_length[rows] = np.linalg.norm(wrapped(arrivals - angles[rows]), axis=1)
     jumps = swapped_length < kept_length - ROUNDING
+    if not jumps.any():
+        return _unchanged(angles, jumps)
     removed = jumps & allowed
     if not always:
         stands_out = kept_length >= STANDS_OUT * swapped_length
@@ -133,6 +142,20 @@ def quaternion_flips(
     is_negated = _running_total(removed)[:, None] % 2 == 1
     signs = np.where(is_negated, -1, np.ones(quaternions.shape[1]))
     return Flips(signs, np.zeros(signs.shape), removed, jumps & ~removed)
+
+
+def _unchanged(values: Array, no_steps: Array) -> Flips:
+    return Flips(np.ones(values.shape), np.zeros(values.shape), no_steps, no_steps)
+
+
+def _sudden(frames: Array, turns: Array) -> Array:
+    """The jumps within one frame. Two the same way in a row are no wraps, but a fast spin."""
+    jumps = np.flatnonzero(turns)
+    before, after = _neighbours(turns)
+    spinning = (turns[jumps] * before[jumps] > 0) | (turns[jumps] * after[jumps] > 0)
+    sudden = np.zeros(len(turns), bool)
+    sudden[jumps] = (frames[jumps + 1] - frames[jumps] <= ONE_FRAME) & ~spinning
+    return sudden
 
 
 def _crosses_seam(angles: Array, short_steps: Array, logged: bool) -> Array:
