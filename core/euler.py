@@ -163,7 +163,7 @@ def euler_entries(
     first = _angle(sine, cosine)
     middle = _middle_angle(alignment, spread, sequence)
     third = _third_angle(m, sine, cosine, sequence)
-    angles = [first + 0.0, middle + 0.0, third + 0.0]  # adding zero clears the sign of -0.0
+    angles = [first, middle, third]
 
     widest = FLOAT32_LOCK if tolerance is None else tolerance
     if not np.count_nonzero((spread <= widest) | (np.minimum(first, third) <= widest - pi)):
@@ -181,7 +181,8 @@ def euler_entries(
 def _middle_angle(alignment: Array, spread: Array, sequence: EulerSequence) -> Array:
     if sequence.proper:
         return _angle(spread, alignment)
-    return np.arctan(-sequence.handedness * alignment / spread)
+    angle = np.arctan(alignment / spread)
+    return 0.0 - angle if sequence.handedness > 0 else angle + 0.0  # neither gives -0.0
 
 
 def _third_angle(
@@ -193,15 +194,19 @@ def _third_angle(
     across = 3 - last - j
     if sequence.handedness < 0:
         sine = -sine
-    height = m[across, j] * cosine - m[across, k] * sine
-    height *= sequence.handedness if sequence.proper else -sequence.handedness
+    if sequence.proper == (sequence.handedness > 0):
+        height = m[across, j] * cosine - m[across, k] * sine
+    else:
+        height = m[across, k] * sine - m[across, j] * cosine
     return _angle(height, m[j, j] * cosine - m[j, k] * sine)
 
 
 def _angle(sine: Array, cosine: Array) -> Array:
     """What arctan2 gives, in two thirds of its time."""
     angle = np.arctan(sine / cosine)
-    angle += np.copysign(pi, sine) * np.signbit(cosine)
+    # Half a turn where the cosine is negative, and zero elsewhere.
+    angle += np.copysign(pi / 2 - np.copysign(pi / 2, cosine), sine)
+    angle += 0.0  # clears the sign of -0.0
     return angle
 
 

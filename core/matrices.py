@@ -106,11 +106,12 @@ def flat(m: Array) -> Array:
 
 
 def _is_rotation(m: Array) -> Array:
-    # Of all matrices with determinant 1, only rotations have squares that add up to as little
-    # as 3. So this is 0 for a rotation, and grows with the square of the distance from one.
-    extra_volume = _determinant(m) - 1
-    squared_flaw = _norm_squared(m) + 2 * extra_volume * (extra_volume - 1)
-    return squared_flaw <= 3 + ROUNDING_FLAW**2  # NaN fails too
+    # The squares of a matrix with determinant d add up to 3 |d|^(2/3) or more, and to just that
+    # if it is an evenly scaled rotation. So this measure is least, at -1, for rotations alone,
+    # and grows with the square of the distance from one.
+    determinant = _determinant(m)
+    measure = _norm_squared(m) + (2 * determinant - 6) * determinant
+    return measure <= ROUNDING_FLAW**2 - 1  # NaN fails too
 
 
 def _proper_polar(m: Array) -> Array:

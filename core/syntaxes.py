@@ -43,7 +43,7 @@ class Syntax:
 ROTATION = r"""\b(?i:rotation|orientation)["']?\s*[:=]@"""
 _POSITION_NAMES = [
     r"(?i:position|location|translation)(?:\.set)?",
-    r"\b(?:xyz|pos) ?=",
+    r"(?<!<axis )\b(?:xyz|pos) ?=",
     r"xformOp:translate",
     r"FVector",
     r"\btvec(?:\W*(?:np\.)?array)?",

@@ -130,6 +130,7 @@ NAMED = {
     + labelled("xyzw", (X, Y, Z, W), gap="\n  ")
     + "\n---": True,
     f'<origin xyz="1 2 3" rpy="{listed(RPY, " ")}"/>': True,
+    f'<origin rpy="{listed(RPY, " ")}"/> <axis xyz="0 0 1"/>': False,
     f"<pose>1 2 3 {listed(RPY, ' ')}</pose>": True,
     "DECL E6POS XP1={X 1000,Y 2000,Z 3000,A 30,B -20,C 10.5,S 6,T 50,E1 0.0}": True,
     "{A 30, B -20, C 10.5}": False,
