@@ -156,6 +156,7 @@ CHOSEN = [
     ("ROS", "x=1 y=2 z=3 yaw=30 pitch=-20 roll=10.5 deg"),
     ("UNITY", f"position: Vector3(-1,3,-2)\nrotation: Vector3({listed(UNITY)})"),
     ("XYZ", json.dumps({"position": PLACE, "rotation": {"w": W, "x": X, "y": Y, "z": Z}})),
+    ("XYZ", "position: {z: 3, x: 1, y: 2}, rotation: [10.5, -20, 30]"),
     ("XYZ", "Location: 1 2 3 Rotation: 10.5° -20° 30°"),
 ]
 
@@ -320,6 +321,7 @@ def test_it_says_how_it_read_the_text():
         ("1 2 3 4 5 6", "KUKA, Fanuc, Universal Robots"),
         ("FRotator(1, 2, 3) FRotator(4, 5, 6)", "2 rotations"),
         ("Quaternion((0, 0, 1), 0.1)", "Choose"),
+        ("quat(90, 0, 0, 1)", "no quaternion"),
         ("FRotator(1, 2)", "3 numbers, not 2"),
         ("FRotator(1, 2, 3 * 4)", "Cannot read"),
         ("rotation: 1 2 3 + 4", "Cannot read"),

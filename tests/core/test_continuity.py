@@ -48,3 +48,11 @@ def test_axis_angle_counts_whole_turns():
 def test_a_single_rotation_is_no_sequence():
     with pytest.raises(core.RotationError, match="time"):
         core.continuous_euler(np.eye(3))
+
+
+def test_a_reference_at_lock_is_taken_as_it_is_given():
+    angles = np.radians([(170, 90, 20), (50, 80, -100)])
+    matrices = Rotation.from_euler("xyz", angles).as_matrix()
+    found = core.continuous_euler(matrices, near=np.radians((730, 90, -140))).angles
+    assert_allclose(np.degrees(found[1]), (770, 80, -100), atol=1e-9)
+    assert_allclose(np.degrees(found[0]), (750, 90, -120), atol=1e-9)

@@ -130,3 +130,21 @@ def test_lock_follows_the_application():
 def test_bad_arguments(call, cause):
     with pytest.raises(core.RotationError, match=cause):
         call()
+
+
+def test_continuous_fields_start_in_range_and_count_whole_turns():
+    degrees = np.arange(-30, 500, 20)
+    turns = Rotation.from_euler("ZXZ", [(angle, 40, 10) for angle in degrees], degrees=True)
+    assert_allclose(
+        PRESETS["BUNGE"].values(turns.as_matrix(), continuous=True)[:, 0], degrees + 360
+    )
+    vectors = np.outer(np.radians(degrees), (0.6, 0, 0.8))
+    matrices = Rotation.from_rotvec(vectors).as_matrix()
+    assert_allclose(PRESETS["OPENCV"].values(matrices, continuous=True), vectors, atol=1e-12)
+
+
+def test_no_angle_is_negative_zero():
+    for order in core.ORDERS:
+        for degrees in ((0, 0, 0), (30, 0, 0), (0, 30, 0), (0, 0, 30)):
+            angles = core.euler_from_matrix(blender(*degrees), order).angles
+            assert not np.signbit(angles[angles == 0]).any()
