@@ -2,22 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Literal, TypedDict
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Object, Operator, UILayout
 
 from ..core import RotationError
 from ..scene.animation.progress import Progress
 from ..scene.evaluation import update
 from ..state.convention_properties import SPACE_ITEMS, ConventionProperties
-from ..state.live_fields import panel_space
-from ..state.selection import active_target, has_selection, is_editing
-from ..state.settings import settings_of
+from ..state.live_fields import panel_choices
+from ..state.selection import has_selection, is_editing
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 NOTES_SHOWN = 10
+
+
+class Where(TypedDict):
+    """The arguments that name a space."""
+
+    space: str
+    relative_to: Object | None
 
 
 class SelectionOperator(Operator):
@@ -68,13 +74,13 @@ class SelectionOperator(Operator):
         finally:
             manager.progress_end()
 
-    def fill(self, **values: Any) -> None:
+    def fill(self, **values: object) -> None:
         """Set the properties that the caller left unset."""
         for name, value in values.items():
             if not self.properties.is_property_set(name):
                 setattr(self, name, value)
 
-    def fill_from(self, source: Any, names: Iterable[str]) -> None:
+    def fill_from(self, source: object, names: Iterable[str]) -> None:
         self.fill(**{name: getattr(source, name) for name in names})
 
     def warn(self, notes: list[str]) -> None:
@@ -83,14 +89,15 @@ class SelectionOperator(Operator):
         if len(notes) > NOTES_SHOWN:
             self.report({"WARNING"}, f"{notes[NOTES_SHOWN]} ({len(notes)} notes in all)")
 
-    def split_layout(self) -> Any:
+    def split_layout(self) -> UILayout:
         assert self.layout is not None
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
         return self.layout
 
 
 class ConventionOperator(ConventionProperties, SelectionOperator):
-    """An action that takes or gives numbers in a convention and a space."""
+    """An operator that takes or gives numbers in a convention and a space."""
 
     space: EnumProperty(
         name="Space",
@@ -105,24 +112,21 @@ class ConventionOperator(ConventionProperties, SelectionOperator):
     )
 
     def take_settings(self, context: Context) -> None:
-        settings = settings_of(context)
-        space, reference = panel_space(settings, active_target(context))
-        self.fill_from(settings, ConventionProperties.__annotations__)
-        self.fill(space=space, relative_to=reference.name if reference else "")
+        self.fill(**panel_choices(context))
 
     @property
-    def where(self) -> dict[str, Any]:
+    def where(self) -> Where:
         reference = bpy.data.objects.get(self.relative_to) if self.space == "OBJECT" else None
         return {"space": self.space, "relative_to": reference}
 
-    def draw_convention(self, layout: Any) -> None:
+    def draw_convention(self, layout: UILayout) -> None:
         layout.prop(self, "preset")
         if self.preset == "NONE":
             for name in ("order", "intrinsic", "clockwise"):
                 layout.prop(self, name)
         self.draw_space(layout)
 
-    def draw_space(self, layout: Any) -> None:
+    def draw_space(self, layout: UILayout) -> None:
         layout.prop(self, "space")
         if self.space == "OBJECT":
             layout.prop_search(self, "relative_to", bpy.data, "objects")

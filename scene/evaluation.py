@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import ID, CopyLocationConstraint, Object, PoseBone, Scene
+from bpy.types import ID, CopyLocationConstraint, FCurve, Object, PoseBone, Scene
 
 from ..core.inputs import Array
 from .targets import Target, Targets, bones_of, bulk, owner
@@ -54,17 +54,20 @@ def evaluated(*batches: Targets) -> Iterator[None]:
 
 
 @contextmanager
-def watching(scene: Scene, targets: Iterable[Target], blocks: Iterable[ID] = ()) -> Iterator[None]:
-    """Make a scene evaluate targets and data-blocks, by linking empties that depend on them."""
+def watching(
+    scene: Scene, targets: Iterable[Target], values: Iterable[tuple[ID, str]] = ()
+) -> Iterator[None]:
+    """Make a scene evaluate targets and driven values, by linking empties that depend on them."""
     watchers: list[Object] = []
     try:
-        for number, target in enumerate(targets):
+        for number, watched in enumerate([*targets, *values]):
             if number % WATCHED_BY_EACH == 0:
                 watchers.append(bpy.data.objects.new("Gimbal Kit Watcher", None))
                 scene.collection.objects.link(watchers[-1])
-            _watch(watchers[-1], target)
-        for number, block in enumerate(blocks):
-            watchers[0][f"block {number}"] = block
+            if isinstance(watched, tuple):
+                _watch_value(watchers[-1], *watched)
+            else:
+                _watch(watchers[-1], watched)
         yield
     finally:
         if scene == current_scene():
@@ -81,6 +84,16 @@ def _watch(watcher: Object, target: Target) -> None:
     constraint.target = owner(target)
     if isinstance(target, PoseBone):
         constraint.subtarget = target.name
+
+
+def _watch_value(watcher: Object, block: ID, path: str) -> None:
+    driver = cast(FCurve, watcher.driver_add("location", 0)).driver
+    assert driver is not None
+    driver.type = "SUM"
+    read = driver.variables.new().targets[0]
+    read.id_type = block.id_type
+    read.id = block
+    read.data_path = path
 
 
 def _after_relinking(batches: Iterable[Targets]) -> None:

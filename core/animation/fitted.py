@@ -24,6 +24,10 @@ class Fitted:
         return [{name: rows[self.rows] for name, rows in keys.items()} for keys in self.batch]
 
     @property
+    def times(self) -> Array:
+        return self.batch[0]["co"][self.rows, 0].astype(np.float64)
+
+    @property
     def key_count(self) -> int:
         return len(self.batch) * (self.rows.stop - self.rows.start)
 

@@ -45,7 +45,6 @@ class Track:
     players: dict[int, Callable[[float], float]] = field(default_factory=dict)
     span: tuple[float, ...] = ()  # the first and last time to cover, if not those of the keys
     before: Array | None = None  # a fixed rotation that is applied after the channels
-    short_ways: int = 0  # set when the track is played
 
     @property
     def key_times(self) -> Array:
@@ -100,9 +99,6 @@ class TrackBatch:
         self.goals = self._short_goals()
         self.is_short = (self.goals != self.at_keys[1:]).any(axis=1)
         self.interpolations[:-1][self.is_short] = LINEAR
-        counts = np.bincount(track_of(self.keys[:-1][self.is_short]), minlength=len(tracks))
-        for track, count in zip(tracks, counts.tolist(), strict=True):
-            track.short_ways = count
 
     def motion(self, for_mode: str, *, with_easing: bool = False) -> Motion:
         """`with_easing` hands on each key's interpolation, as well as its type."""
@@ -185,13 +181,13 @@ class TrackBatch:
         steps = np.zeros(len(self.keys), bool)
         for channel in self.channels:
             piece = channel.pieces(self.keys)
-            own = channel.interpolations[piece]
+            own = channel.interpolations.take(piece)
             of_moving = np.maximum(of_moving, np.where(channel.moves[piece], own, CONSTANT))
             of_all = np.maximum(of_all, own)
             steps |= channel.steps[piece]
         moves = of_moving != CONSTANT
         chosen = np.where(moves, of_moving, of_all)
-        chosen[steps] = np.where(moves, BEZIER, CONSTANT)[steps]
+        chosen = np.where(steps, np.where(moves, BEZIER, CONSTANT), chosen)
         numbers = track_of(self.keys)
         chosen[np.array([bool(track.players) for track in self.tracks])[numbers]] = BEZIER
         chosen[np.diff(numbers, append=-1) != 0] = END
@@ -201,9 +197,8 @@ class TrackBatch:
         """Each next key's values, less an importer's sign change or wrap from the frame before."""
         start = self.at_keys[:-1]
         goal = self.at_keys[1:].copy()
-        is_suspect: Array = (np.diff(self.keys) <= _ADJACENT) & (
-            self.interpolations[:-1] != CONSTANT
-        )
+        is_adjacent = np.diff(self.keys) <= _ADJACENT
+        is_suspect = np.logical_and(is_adjacent, self.interpolations[:-1] != CONSTANT)
         if self.mode not in TAIT_BRYAN_ORDERS:
             vector = slice(1, 4) if self.mode == "AXIS_ANGLE" else slice(4)
             is_opposed = np.einsum("ij,ij->i", start[:, vector], goal[:, vector]) < 0

@@ -1,60 +1,47 @@
-"""F-curves in bulk, and the targets that their paths name."""
+"""F-curves in bulk."""
 
-import re
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-import bpy
 import numpy as np
-from bpy.types import FCurve, Object, PoseBone
+from bpy.types import FCurve, Object
 
 from ...core import RotationError
-from ...core.animation.cubics import Keys
+from ...core.animation.keys import AUTO_CLAMPED, KEYFRAME, Keys
 from ...core.animation.timeline import BEZIER, LINEAR
 from ..targets import Target, bulk
 from .actions import Clip
+from .paths import Address, parse_path
+from .paths import address as address
 
-# A bone's name, or None for the object itself, and the name of a property.
-Address: TypeAlias = tuple[str | None, str]
 CurveIndex: TypeAlias = dict[Address, dict[int, FCurve]]
 
-# Each property of a keyframe: its width, its fastest type, and its value on a new key.
-_KEY_PROPERTIES: dict[str, tuple[int, Any, float]] = {
-    "co": (2, np.float32, 0),
-    "interpolation": (1, np.uint8, BEZIER),
-    "type": (1, np.uint8, 0),
-    "handle_left": (2, np.float32, 0),
-    "handle_right": (2, np.float32, 0),
-    "handle_left_type": (1, np.uint8, 4),
-    "handle_right_type": (1, np.uint8, 4),
-    "easing": (1, np.uint8, 0),
-    "back": (1, np.float32, 1.70158),
-    "amplitude": (1, np.float32, 0.8),
-    "period": (1, np.float32, 4.1),
+
+class _KeyProperty(NamedTuple):
+    width: int
+    dtype: type  # the one that Blender reads and writes fastest
+    default: float  # its value on a new key
+
+
+_KEY_PROPERTIES = {
+    "co": _KeyProperty(2, np.float32, 0),
+    "interpolation": _KeyProperty(1, np.uint8, BEZIER),
+    "type": _KeyProperty(1, np.uint8, KEYFRAME),
+    "handle_left": _KeyProperty(2, np.float32, 0),
+    "handle_right": _KeyProperty(2, np.float32, 0),
+    "handle_left_type": _KeyProperty(1, np.uint8, AUTO_CLAMPED),
+    "handle_right_type": _KeyProperty(1, np.uint8, AUTO_CLAMPED),
+    "easing": _KeyProperty(1, np.uint8, 0),
+    "back": _KeyProperty(1, np.float32, 1.70158),
+    "amplitude": _KeyProperty(1, np.float32, 0.8),
+    "period": _KeyProperty(1, np.float32, 4.1),
 }
-_PATH = re.compile(r'(?:pose\.bones\[(?:"((?:[^"\\]|\\.)*)"|(\d+))\]\.)?(\w+)(?:\[\d\]|\.\w+)?')
-
-
-def address(target: Target, name: str) -> Address:
-    return target.name if isinstance(target, PoseBone) else None, name
-
-
-def parse_path(path: str, obj: Object) -> Address | None:
-    match = _PATH.fullmatch(path)
-    if match is None:
-        return None
-    quoted, number, name = match.groups()
-    if number is None:
-        return quoted and bpy.utils.unescape_identifier(quoted), name
-    bones: Any = obj.pose.bones if obj.pose else []
-    return (bones[int(number)].name, name) if int(number) < len(bones) else None
 
 
 def index_curves(curves: Iterable[FCurve], obj: Object) -> CurveIndex:
     index: CurveIndex = {}
     for curve in curves:
-        if found := parse_path(curve.data_path, obj):
-            index.setdefault(found, {})[curve.array_index] = curve
+        index.setdefault(parse_path(curve.data_path, obj), {})[curve.array_index] = curve
     return index
 
 
@@ -62,47 +49,63 @@ def plays(curve: FCurve) -> bool:
     return not curve.mute and not curve.is_empty
 
 
-def read_keys(curve: Any, names: Iterable[str] = _KEY_PROPERTIES) -> Keys:
-    return {name: bulk(curve.keyframe_points, name, *_KEY_PROPERTIES[name][:2]) for name in names}
+def read_keys(curve: FCurve, names: Iterable[str] = _KEY_PROPERTIES) -> Keys:
+    points = curve.keyframe_points
+    count = len(points)
+    keys = {}
+    for name in names:
+        width, dtype, _ = _KEY_PROPERTIES[name]
+        keys[name] = bulk(points, name, width, dtype, count)
+    return keys
 
 
-def read_played_keys(curve: Any) -> Keys:
-    """Only what playback needs. A curve of samples reads as linear keys."""
-    if len(curve.sampled_points):
+def read_played_keys(curve: FCurve) -> Keys:
+    """Only what playback needs, and the types. A curve of samples reads as linear keys.
+
+    Raises RotationError with a reason that is worded to follow a target's name.
+    """
+    keys = read_keys(curve, ("co", "interpolation", "type"))
+    if not len(keys["co"]):
         points = bulk(curve.sampled_points, "co", 2)
-        return keys_with_defaults(
-            {"co": points, "interpolation": np.full((len(points), 1), LINEAR)}
-        )
-    if not len(curve.keyframe_points):  # a modifier alone makes the values
-        return keys_with_defaults({"co": np.array([[1, curve.evaluate(1)]], np.float32)})
-    keys = read_keys(curve, ["co", "interpolation", "type"])
-    if (keys["interpolation"] >= BEZIER).any():
-        keys |= read_keys(curve, ["handle_left", "handle_right"])
-    if not all(np.isfinite(rows).all() for rows in keys.values()):
+        if not len(points):  # a modifier alone makes the values
+            points = np.array([[1, curve.evaluate(1)]], np.float32)
+        flags = np.zeros((len(points), 1), np.uint8)
+        return {"co": points, "interpolation": flags + LINEAR, "type": flags + KEYFRAME}
+    # On the few keys that most curves have, Python's own max is quicker than numpy's.
+    highest = max(keys["interpolation"].tobytes())
+    if highest >= BEZIER:
+        keys |= read_keys(curve, ("handle_left", "handle_right"))
+    if highest > BEZIER:
+        keys |= read_keys(curve, ("easing", "back", "amplitude", "period"))
+    points = [keys[name] for name in ("co", "handle_left", "handle_right") if name in keys]
+    if not np.isfinite(np.concatenate(points)).all():
         raise RotationError("has NaN or infinity in its keys")
-    if (np.diff(keys["co"][:, 0]) < 0).any():
+    times = keys["co"][:, 0]
+    if np.count_nonzero(times[1:] < times[:-1]):
         raise RotationError("has keys out of order, which Blender plays unreliably")
     return keys
 
 
 def keys_with_defaults(keys: Keys) -> Keys:
-    count, handles = len(keys["co"]), {"handle_left": keys["co"], "handle_right": keys["co"]}
+    count = len(keys["co"])
     defaults = {
-        n: np.full((count, w), value, kind) for n, (w, kind, value) in _KEY_PROPERTIES.items()
+        name: np.full((count, width), default, dtype)
+        for name, (width, dtype, default) in _KEY_PROPERTIES.items()
     }
-    return defaults | handles | keys
+    return defaults | {"handle_left": keys["co"], "handle_right": keys["co"]} | keys
 
 
-def write_keys(curve: Any, keys: Keys) -> None:
+def write_keys(curve: FCurve, keys: Keys) -> None:
     """Replace all of a curve's keys with these, which are sorted."""
     points = curve.keyframe_points
     points.clear()
     points.add(len(keys["co"]))
     for name, rows in keys.items():
-        points.foreach_set(name, np.asarray(rows, _KEY_PROPERTIES[name][1]).ravel())
+        points.foreach_set(name, np.asarray(rows, _KEY_PROPERTIES[name].dtype).ravel())
     # `curve.update()` would also merge keys that are within 0.01 frames.
     points.handles_recalc()
-    curve.id_data.update_tag()
+    if action := curve.id_data:
+        action.update_tag()
 
 
 def add_curve(clip: Clip, target: Target, name: str, index: int, group: str | None) -> FCurve:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from math import degrees
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Miss:
     angle: float = 0.0  # radians
     distance: float = 0.0  # Blender units
     value: float = 0.0  # the change of a driven value
+    what: str = ""  # what moved, if it was not the target itself
 
     def __str__(self) -> str:
         if self.value:
@@ -43,21 +44,25 @@ def transact(
     refine: Callable[[Item, Miss], bool] | None = None,
     *,
     targets: Iterable[Target] | None = None,
+    finish: Callable[[list[Item], Transaction], None] | None = None,
 ) -> dict[Item, Miss]:
     """Write a change for each item, and keep it only once playback shows no miss.
 
     After a miss all is put back. `refine` may then prepare a better try for that item, and says
     whether it did. The others that missed are left as they were, and are returned.
-    `targets` are those that the items change, if the items are not targets themselves.
+    `targets` are those that the items change, if the items are not targets themselves. `finish`
+    writes what playback cannot see, once the rest has passed.
     """
-    changed = list(items if targets is None else targets)
+    changed = list(cast(Iterable[Target], items) if targets is None else targets)
     waiting = list(items)
     given_up: dict[Item, Miss] = {}
     while waiting:
-        with Transaction(changed) as transaction:  # pyright: ignore[reportArgumentType]
+        with Transaction(changed) as transaction:
             write(waiting, transaction)
             misses = judge(waiting)
             if not misses:
+                if finish:
+                    finish(waiting, transaction)
                 break
             transaction.roll_back()
         for item, miss in misses.items():

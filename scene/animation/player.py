@@ -18,10 +18,11 @@ from bpy.types import ID, Depsgraph, Scene
 from ...core.inputs import Array
 from ..evaluation import current_scene, update, watching
 from ..targets import Targets
+from .paths import every_block
 from .progress import Progress
 from .recording import Recording, View
 from .scene_needs import has_frame_handlers, needs_of
-from .unkeyed import every_block, held_values, restore_values
+from .unkeyed import held_values, restore_values
 
 # What a private scene takes over from the user's, because evaluation reads it.
 _RENDER_SETTINGS = (
@@ -52,12 +53,12 @@ def scene_frames(times: Array) -> Array:
 class Player:
     """A context in which these targets can be seen at any frame. It sees edits made meanwhile.
 
-    `blocks` are further data-blocks to evaluate, for their driven values.
+    `values` are driven values to evaluate as well, each as a data-block and a path.
     """
 
-    def __init__(self, *batches: Targets, blocks: Sequence[ID] = ()) -> None:
+    def __init__(self, *batches: Targets, values: Sequence[tuple[ID, str]] = ()) -> None:
         self._batches = batches
-        self._blocks = blocks
+        self._values = values
         self._targets = list(dict.fromkeys(chain(*batches)))
         self._simulated = range(0)
         self._has_handlers = has_frame_handlers()
@@ -105,6 +106,10 @@ class Player:
         return recording.matrices()
 
     @property
+    def is_private(self) -> bool:
+        return self._scene != current_scene()
+
+    @property
     def _depsgraph(self) -> Depsgraph:
         assert self._layer.depsgraph is not None
         return self._layer.depsgraph
@@ -112,9 +117,9 @@ class Player:
     def _open_private_scene(self, stack: ExitStack) -> bool:
         """Returns whether that scene will do."""
         with ExitStack() as trial:
-            self._scene = trial.enter_context(_private_scene())
+            self._scene = trial.enter_context(private_scene())
             self._layer = self._scene.view_layers[0]
-            trial.enter_context(watching(self._scene, self._targets, self._blocks))
+            trial.enter_context(watching(self._scene, self._targets, self._values))
             self._scene.frame_set(current_scene().frame_current)
             needs = needs_of(self._depsgraph)
             self._simulated = needs.simulated
@@ -125,18 +130,18 @@ class Player:
     def _open_users_scene(self, stack: ExitStack) -> None:
         self._scene = current_scene()
         self._layer = bpy.context.view_layer
-        stack.enter_context(watching(self._scene, self._targets, self._blocks))
+        stack.enter_context(watching(self._scene, self._targets, self._values))
         if self._has_handlers:
             self._simulated = needs_of(bpy.context.evaluated_depsgraph_get()).simulated
 
     @contextmanager
     def _stepping(self) -> Iterator[Callable[..., None]]:
         scene = self._scene
-        if scene != current_scene():
+        if self.is_private:
             yield scene.frame_set
             return
         update()
-        held = held_values(every_block())
+        held = held_values(holder for _, _, holder in every_block())
         frame = scene.frame_current
         subframe = scene.frame_subframe
         camera = scene.camera  # which markers switch
@@ -155,7 +160,8 @@ class Player:
 
 
 @contextmanager
-def _private_scene() -> Iterator[Scene]:
+def private_scene() -> Iterator[Scene]:
+    """An empty scene that counts time as the user's does."""
     users = current_scene()
     scene = bpy.data.scenes.new("Gimbal Kit Player")
     try:

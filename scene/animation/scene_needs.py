@@ -43,9 +43,7 @@ def needs_of(depsgraph: Depsgraph) -> Needs:
     # Something that reads the user's scene, such as its frame, pulls it into the graph.
     reads_scene = scene.evaluated_get(depsgraph).is_evaluated
     bounds: list[int] = []
-    for block in chain.from_iterable(getattr(bpy.data, name) for name in _BLOCK_LISTS):
-        if not block.evaluated_get(depsgraph).is_evaluated:
-            continue
+    for block in evaluated_blocks(depsgraph):
         reads_scene |= _has_driver_on_context(block)
         if isinstance(block, Object):
             for cache in _caches(block):
@@ -56,6 +54,13 @@ def needs_of(depsgraph: Depsgraph) -> Needs:
     if bounds:
         return Needs(True, range(min(bounds), max(bounds)))
     return Needs(reads_scene, range(0))
+
+
+def evaluated_blocks(depsgraph: Depsgraph) -> Iterator[ID]:
+    """The graph's own list leaves out objects that are only targets of constraints."""
+    for block in chain.from_iterable(getattr(bpy.data, name) for name in _BLOCK_LISTS):
+        if block.evaluated_get(depsgraph).is_evaluated:
+            yield block
 
 
 def _has_driver_on_context(block: ID) -> bool:

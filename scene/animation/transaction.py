@@ -1,7 +1,6 @@
 """Edits to animation that are all kept or all taken back."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from typing import Self
 
 import bpy
@@ -9,10 +8,11 @@ from bpy.types import ID, AnimData, FCurve, Object, bpy_struct
 
 from ...core.animation.cubics import Keys
 from ..evaluation import update
+from ..obstacles import why_not_editable
 from ..targets import Target, owner
-from .actions import Clip, Holder, clip_of, new_clip, strips_of, users_of_actions
+from .actions import Clip, Holder, clip_of, new_clip, strips_of, users_of, users_of_actions
 from .curves import add_curve, read_keys, write_keys
-from .unkeyed import HeldValue, held_values, restore_values
+from .unkeyed import HeldValue, held_values, replay, restore_values
 
 
 class Transaction:
@@ -23,9 +23,10 @@ class Transaction:
     """
 
     def __init__(self, targets: Iterable[Target] = ()) -> None:
-        self._undo = ExitStack()
+        self._undo: list[tuple[Callable[..., object], tuple[object, ...]]] = []
         self._retired: list[tuple[Clip, FCurve]] = []
-        self._unkeyed = _unkeyed_edits(set(map(owner, targets)))
+        edits = _unkeyed_edits(set(map(owner, targets)))
+        self._unkeyed = {(each.block, each.path): each for each in edits}
         self._released: set[tuple[ID, str]] = set()
 
     def __enter__(self) -> Self:
@@ -37,21 +38,23 @@ class Transaction:
         for clip, curve in self._retired:
             clip.remove_curve(curve)
         update()
-        restore_values(
-            each for each in self._unkeyed if (each.block, each.path) not in self._released
-        )
+        restore_values(each for at, each in self._unkeyed.items() if at not in self._released)
 
     def roll_back(self) -> None:
-        self._undo.close()
+        while self._undo:
+            step, arguments = self._undo.pop()
+            step(*arguments)
         self._retired.clear()
         self._released.clear()
 
-    def show_keys(self, target: Target, name: str) -> None:
-        """Let a property show its new keys, in place of any unkeyed edit."""
-        self._released.add((owner(target), target.path_from_id(name)))
+    def show_keys(self, target: Target, name: str) -> object:
+        """Let a property show its new keys. Returns the unkeyed edit that gives way, or None."""
+        place = owner(target), target.path_from_id(name)
+        self._released.add(place)
+        return self._unkeyed[place].value if place in self._unkeyed else None
 
     def on_undo(self, step: Callable[..., object], *arguments: object) -> None:
-        self._undo.callback(step, *arguments)
+        self._undo.append((step, arguments))
 
     def remember(self, holder: bpy_struct, name: str) -> None:
         old = getattr(holder, name)
@@ -66,7 +69,7 @@ class Transaction:
         self, clip: Clip, target: Target, name: str, index: int, group: str | None
     ) -> FCurve:
         curve = add_curve(clip, target, name, index, group)
-        self.on_undo(clip.remove_curve, curve)
+        self.on_undo(Clip.remove_curve, clip, curve)
         return curve
 
     def rewrite(self, curve: FCurve, keys: Keys) -> None:
@@ -75,7 +78,8 @@ class Transaction:
 
     def retire(self, clip: Clip, curve: FCurve) -> None:
         """Free the curve's path now, and delete the curve once all has gone well."""
-        self.set(curve, "data_path", f'["retired {len(self._retired)}"]')
+        self.on_undo(setattr, curve, "data_path", curve.data_path)
+        curve.data_path = '["retired"]'
         self._retired.append((clip, curve))
 
     def copy(self, clip: Clip) -> Clip:
@@ -104,6 +108,17 @@ class Transaction:
         self.give(clip, holder)
         return clip
 
+    def own_clip(self, obj: Object) -> Clip:
+        """The object's active clip to edit: a new one, or a copy of one that is not its alone."""
+        clip = clip_of(obj.animation_data)
+        if clip is None:
+            return self.new_clip(obj)
+        is_shared = clip.action.users > 1 and users_of([clip])[clip] - {obj}
+        if is_shared or why_not_editable(clip.action):
+            clip = self.copy(clip)
+            self.give(clip, self.animation_data(obj))
+        return clip
+
     def stash(self, clip: Clip, obj: Object) -> None:
         tracks = self.animation_data(obj).nla_tracks
         track = tracks.new()
@@ -117,14 +132,16 @@ class Transaction:
 def _unkeyed_edits(objects: set[Object]) -> list[HeldValue]:
     """The values that differ from what their keys give. Playing the keys again shows which."""
     animations = [obj.animation_data for obj in objects if obj.animation_data]
+    if not animations:
+        return []
     tracks = [track for animation in animations for track in animation.nla_tracks]
     holders = animations + [strip for track in tracks for strip in strips_of(track.strips)]
     actions = {holder.action for holder in holders if holder.action}
     shared = [action for action in actions if action.users > 1]
     update()
     held = held_values(set[ID](objects).union(*users_of_actions(shared).values()))
-    for action in actions:
-        action.update_tag()
+    for block in {each.block for each in held}:
+        replay(block)
     update()
     lost = [each for each in held if each.is_lost]
     restore_values(lost)

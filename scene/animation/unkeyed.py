@@ -1,18 +1,15 @@
 """Keep edits that have no key yet, which Blender drops whenever it plays their animation."""
 
-import re
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from typing import cast
 
 import bpy
-from bpy.types import ID, AnimData, bpy_struct
+from bpy.types import ID, AnimData
 
 from ..evaluation import update
 from .actions import Holder, clip_of, strips_of
-
-# The last step of a data path: a property's name, or the key of a custom property.
-_LAST_STEP = re.compile(r'(.*?)(?:(?:^|\.)(\w+)|\["((?:[^"\\]|\\.)*)"\])', re.DOTALL)
+from .paths import resolve
 
 
 @dataclass(frozen=True)
@@ -28,16 +25,15 @@ class HeldValue:
         return _read(self.block, self.path) not in (None, self.value)
 
     def restore(self) -> None:
-        steps = _LAST_STEP.fullmatch(self.path)
-        if steps is None:
+        found = resolve(self.block, self.path)
+        if found is None:
             return
-        above, name, key = steps.groups()
-        holder = cast(bpy_struct, self.block.path_resolve(above) if above else self.block)
-        if name:
-            setattr(holder, name, self.value)
-        else:
-            holder[bpy.utils.unescape_identifier(key)] = self.value
+        holder, name = found
+        if name.startswith("["):
+            holder[bpy.utils.unescape_identifier(name[2:-2])] = self.value
             self.block.update_tag()  # a custom property does not tell Blender of its change
+        else:
+            setattr(holder, name, self.value)
 
 
 def held_values(blocks: Iterable[ID]) -> list[HeldValue]:
@@ -68,12 +64,11 @@ def restore_values(held: Iterable[HeldValue]) -> None:
     update()
 
 
-def every_block() -> Iterator[ID]:
-    """All data-blocks of the file, with the node trees that materials and worlds hold."""
-    for block in bpy.data.user_map(value_types={"ACTION"}):
-        yield block
-        if tree := getattr(block, "node_tree", None):
-            yield tree
+def replay(block: ID) -> None:
+    """Make Blender play a data-block's keys again at its next update."""
+    animation: AnimData = getattr(block, "animation_data")  # noqa: B009
+    # Setting this, though to the value that it has, tags the animation of any type of data.
+    animation.use_nla = animation.use_nla
 
 
 def _read(block: ID, path: str) -> object:

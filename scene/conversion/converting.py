@@ -1,166 +1,261 @@
-"""Convert the rotation mode of targets and all their animation, keeping the motion."""
+"""Convert the rotation mode of targets and of all their animation."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from math import degrees, radians
-from typing import Any
+
+import numpy as np
 
 from ...core import RotationError
-from ...core.animation.fitting import Fitted, fit
-from ...core.animation.quantities import RotationQuantity
-from ...core.animation.tracks import TrackBatch, batches
+from ...core.animation.keys import GENERATED
 from ...core.channels import MODES
 from ...core.inputs import finite, one_of
 from ..animation.clips import Catalog
-from ..evaluation import update
-from ..targets import OneOrMany, Target, as_targets, label, owner
-from .dependents import Dependents
+from ..animation.curves import index_curves
+from ..animation.dependencies import Dependencies
+from ..animation.judging import Miss, transact
+from ..animation.paths import address
+from ..animation.progress import Progress, stage
+from ..animation.transaction import Transaction
+from ..channels import rotation_property
+from ..targets import OneOrMany, Target, label, owner, unique_targets
+from .checking import Check, blend_hint
+from .fits import FINEST_SHARE, chain_lengths, fit_sources
 from .plans import Plan, plan
-from .ranking import rank
-from .rewriting import rewrite
-from .sources import Source
+from .ranking import best_modes
+from .report import ConversionReport
+from .rewriting import restore_unkeyed_pose, switch_modes, update_keying_sets, write_clips
 
 DEFAULT_TOLERANCE = radians(0.1)
 TOLERANCES = radians(0.001), radians(10)  # below the first, float32 keys are the limit
-WIDEST_SLACK = radians(0.025)
-
-
-@dataclass
-class ConversionReport:
-    """Targets are named as in messages, such as `Bone "Hand" of "Rig"`."""
-
-    converted: dict[str, str] = field(default_factory=dict)  # each one's new mode
-    unchanged: list[str] = field(default_factory=list)  # already in that mode, or safe
-    skipped: dict[str, str] = field(default_factory=dict)  # why each was left untouched
-    worst_error: float = 0.0  # radians
-    keys_before: int = 0
-    keys_after: int = 0
-    short_ways: int = 0  # sign changes and wraps between adjacent frames
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def summary(self) -> str:
-        parts = [
-            f"Converted {len(self.converted)}",
-            f"worst error {degrees(self.worst_error):.3f}°",
-            f"{self.keys_before:,} keys before and {self.keys_after:,} after",
-        ]
-        counts = {
-            "flips between adjacent frames taken the short way": self.short_ways,
-            "needed no change": len(self.unchanged),
-            "left untouched": len(self.skipped),
-        }
-        return "; ".join(parts + [f"{count} {what}" for what, count in counts.items() if count])
-
-    @property
-    def warnings(self) -> list[str]:
-        return [
-            f"{name} is left untouched: it {why}" for name, why in self.skipped.items()
-        ] + self.notes
-
-    def __str__(self) -> str:
-        return "\n".join([self.summary, *self.warnings])
+_SOURCES_AT_ONCE = 2000  # bounds how many old keys are held in memory
 
 
 def convert_animation(
     targets: OneOrMany,
     mode: str,
     *,
+    keep: str = "MOTION",
     tolerance: float = DEFAULT_TOLERANCE,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> ConversionReport:
     """Convert to a rotation mode, or with "BEST" each target to its own safest Euler order.
 
-    `progress` is called with the fraction done. An exception leaves the file as it was.
+    `keep` is MOTION, which adds keys until all that is seen stays within `tolerance` radians, or
+    POSES, which keeps the keys and lets the way between them change. `progress` is called with the
+    fraction done. A target that cannot be converted is left as it was, and is named in the report.
+
+    Raises RotationError for an unknown mode or `keep`, or a tolerance outside 0.001 to 10 degrees.
     """
-    mode, limit = one_of(mode, (*MODES, "BEST"), "rotation mode"), finite(tolerance, "tolerance")
+    mode = one_of(mode, (*MODES, "BEST"), "rotation mode")
+    keep = one_of(keep, ("MOTION", "POSES"), "thing to keep")
+    limit = finite(tolerance, "tolerance")
     if limit.ndim or not TOLERANCES[0] * 0.999 <= limit <= TOLERANCES[1] * 1.001:
         raise RotationError("The tolerance must be from 0.001 to 10 degrees, given in radians")
-    unique = list(dict.fromkeys(as_targets(targets)))
-    owners, report = dict.fromkeys(map(owner, unique)), ConversionReport()
-    update()
-    with _out_of_tweak_mode(owners):
-        catalog, dependents, plans = Catalog(owners), Dependents(owners), []
-        modes = dict.fromkeys(unique, mode)
-        if mode == "BEST":
-            modes = {r.target: r.recommended for r in rank(unique, catalog, report.skipped)}
-        for target, new_mode in modes.items():
-            if new_mode == target.rotation_mode:
-                report.unchanged.append(label(target))
-                continue
-            try:
-                plans.append(plan(target, new_mode, catalog.animations[owner(target)], dependents))
-            except RotationError as reason:
-                report.skipped[label(target)] = str(reason)
-        fits = _fit_all(plans, float(limit), progress)
-        plans = [each for each in plans if _account(each, fits, float(limit), report)]
-        report.notes += rewrite(plans, fits, catalog)
+    chosen = unique_targets(targets).items
+    report = ConversionReport()
+    whole = stage(progress, 0, 1)
+    whole(0)
+
+    modes = dict.fromkeys(chosen, mode)
+    ranking_share = 0.2 if mode == "BEST" else 0
+    if mode == "BEST":
+        modes = best_modes(chosen, report.skipped, stage(progress, 0, ranking_share))
+    report.unchanged = [label(each) for each in modes if modes[each] == each.rotation_mode]
+    modes = {each: new for each, new in modes.items() if new != each.rotation_mode}
+    if modes:
+        _Conversion(modes, keep, float(limit), report, stage(progress, ranking_share, 1)).run()
+    whole(1)
     return report
 
 
-def _fit_all(
-    plans: list[Plan], tolerance: float, progress: Callable[[float], None] | None
-) -> dict[Source, Fitted]:
-    fits: dict[Source, Fitted] = {}
-    waiting = [(each, source) for each in plans for source in each.sources]
-    total = len(waiting)
-    while waiting:
-        alike = defaultdict(dict)
-        for each, source in waiting:
-            alike[each.mode, tolerance / each.error_shares][source.track] = source
-        for (mode, share), by_track in alike.items():
-            quantity = RotationQuantity(mode, min(share / 4, WIDEST_SLACK))
-            for batch in batches(list(by_track)):
-                fitted = fit(TrackBatch(batch).motion(mode), quantity, share)
-                fits.update(zip((by_track[track] for track in batch), fitted, strict=True))
-                if progress:
-                    progress(len(fits) / total)
-        waiting = [
-            (each, source)
-            for each, source in waiting
-            if not source.carries_over(fits[source], each.mode, owner(each.target), tolerance)
+class _Conversion:
+    def __init__(
+        self,
+        modes: dict[Target, str],
+        keep: str,
+        tolerance: float,
+        report: ConversionReport,
+        progress: Progress,
+    ) -> None:
+        self.modes = modes
+        self.keep = keep
+        self.tolerance = tolerance
+        self.report = report
+        self.progress = progress
+        self.notes: list[str] = []  # those of the latest attempt
+        self.dropped: dict[Plan, int] = {}
+
+    def run(self) -> None:
+        edits = []
+        # This outer transaction only keeps unkeyed edits, across all the attempts.
+        with Transaction(self.modes) as keeper, self._out_of_tweak_mode():
+            self.catalog = Catalog(dict.fromkeys(map(owner, self.modes)))
+            self.dependencies = Dependencies()
+            plans = self._write_what_passes(self._fitted_plans())
+            for each in plans:
+                for name in {source.name for source in each.sources}:
+                    if (values := keeper.show_keys(each.target, name)) is not None:
+                        edits.append((each, name.partition("rotation")[0], np.array(values)))
+        for edit in edits:
+            restore_unkeyed_pose(*edit)
+        update_keying_sets(plans)
+        self._account(plans)
+
+    def _fitted_plans(self) -> list[Plan]:
+        animations = self.catalog.animations
+        keyed = [
+            target
+            for target in self.modes
+            if animations[owner(target)].keying(target, rotation_property(target.rotation_mode))
         ]
-        for each, source in waiting:
-            source.bake(owner(each.target))
-    return fits
+        lengths = chain_lengths(keyed)
+        plans = []
+        waiting: list[Plan] = []
+        source_count = 0
+        fraction = 0.0
+        for number, (target, mode) in enumerate(self.modes.items(), 1):
+            try:
+                each = plan(target, mode, animations[owner(target)], self.dependencies)
+            except RotationError as reason:
+                self.report.skipped[label(target)] = str(reason)
+            else:
+                self._prepare(each, lengths.get(target, 1))
+                waiting.append(each)
+                source_count += len(each.sources)
+            if source_count >= _SOURCES_AT_ONCE or number == len(self.modes):
+                start = fraction
+                fraction = 0.6 * number / len(self.modes)
+                plans += self._fit(waiting, stage(self.progress, start, fraction))
+                waiting = []
+                source_count = 0
+        return plans
 
+    def _prepare(self, each: Plan, chain_length: int) -> None:
+        # An animated delta is one more link in the chain.
+        links = chain_length + any(source.name.startswith("delta_") for source in each.sources)
+        each.tolerance = max(self.tolerance / links, FINEST_SHARE)
+        for source in each.sources if self.keep == "POSES" else ():
+            # A modifier has no poses, and an Action constraint is a mechanism, not a performance.
+            if source.beyond and all(use.role != "CONSTRAINT" for use in source.uses):
+                each.by_poses.add(source)
 
-def _account(
-    each: Plan, fits: dict[Source, Fitted], tolerance: float, report: ConversionReport
-) -> bool:
-    """Enter a plan in the report, and tell whether its fits are good enough to write."""
-    name = label(each.target)
-    error = max((fits[source].error for source in each.sources), default=0) * each.error_shares
-    if error > tolerance:
-        report.skipped[name] = (
-            f"would be off by {degrees(error):.3f}° in {each.mode}; try another mode or tolerance"
+    def _fit(self, plans: list[Plan], progress: Progress) -> list[Plan]:
+        """Returns the plans whose keys are good enough to try."""
+        fit_sources([(e, source) for e in plans for source in e.sources], self.tolerance, progress)
+        good = []
+        for each in plans:
+            self.dropped[each] = _dropped_keys(each)
+            for source in each.sources:
+                if not source.is_in_mix:
+                    source.track.curves.clear()  # it is never fitted again
+            error = max((fitted.error for fitted in each.fits.values()), default=0)
+            if error <= self.tolerance:
+                good.append(each)
+            else:
+                self.report.skipped[label(each.target)] = (
+                    f"would be off by {degrees(error):.3f}° in {each.mode}; "
+                    "try another mode or tolerance"
+                )
+        return good
+
+    def _write_what_passes(self, plans: list[Plan]) -> list[Plan]:
+        if not plans:
+            return []
+        before = stage(self.progress, 0.6, 0.65)
+        self.check = Check(plans, self.catalog, self.dependencies, self.tolerance, before)
+        self.stale: set[Plan] = set()
+        given_up = transact(
+            plans,
+            self._write,
+            self._judge,
+            self.check.is_tighter,
+            targets=(),
+            finish=self._finish,
         )
-        return False
-    report.converted[name], report.worst_error = each.mode, max(report.worst_error, error)
-    for source in each.sources:
-        report.keys_before += sum(len(keys["co"]) for keys in source.track.curves.values())
-        report.keys_after += sum(len(keys["co"]) for keys in fits[source].channels)
-        report.short_ways += source.track.short_ways
-        if source.beyond is None:
-            first, last = source.track.key_times[[0, -1]]
-            report.notes.append(
-                f'{name}: modifiers or extrapolation in "{source.clip.action.name}" have no equal '
-                f"in {each.mode}, so frames {first:g} to {last:g} were keyed, and it holds there"
-            )
-    return True
+        for each, miss in given_up.items():
+            self.report.skipped[label(each.target)] = _reason(each, miss)
+        kept = [each for each in plans if each not in given_up]
+        if kept:
+            self.report.notes += self.notes
+        return kept
 
+    def _write(self, plans: list[Plan], transaction: Transaction) -> None:
+        if self.stale:
+            jobs = [(e, s) for e in plans if e in self.stale for s in e.sources if s.is_in_mix]
+            fit_sources(jobs, self.tolerance, stage(self.progress, 0.7, 0.7))
+        unchanging = stage(None, 0, 0)
+        self.notes = write_clips(plans, self.catalog, transaction, unchanging, in_mix=True)
+        switch_modes(plans, transaction)
 
-@contextmanager
-def _out_of_tweak_mode(objects: Iterable[Target]) -> Iterator[None]:
-    """In tweak mode the active action is a strip's, and cannot be swapped."""
-    every: Any = (owner(obj).animation_data for obj in objects)
-    tweaked = [animation for animation in every if animation and animation.use_tweak_mode]
-    for animation in tweaked:
-        animation.use_tweak_mode = False
-    try:
-        yield
-    finally:
+    def _judge(self, plans: list[Plan]) -> dict[Plan, Miss]:
+        # Only the first attempt moves the progress on, so that it never goes back.
+        is_first = not self.check.verdict.blamed
+        misses = self.check.misses(plans, stage(self.progress, 0.65 if is_first else 0.7, 0.7))
+        self.stale = self.check.retune(plans)
+        return misses
+
+    def _finish(self, plans: list[Plan], transaction: Transaction) -> None:
+        progress = stage(self.progress, 0.7, 1)
+        self.notes += write_clips(plans, self.catalog, transaction, progress, in_mix=False)
+
+    def _account(self, plans: list[Plan]) -> None:
+        if not plans:
+            return
+        report = self.report
+        report.worst_error = self.check.verdict.worst_angle
+        if self.keep == "POSES":
+            report.in_between_shift = self.check.verdict.furthest_angle
+        unassigned = {}
+        for each in plans:
+            report.converted[label(each.target)] = each.mode
+            report.keys_dropped += self.dropped[each]
+            for source, fitted in each.fits.items():
+                report.worst_error = max(report.worst_error, fitted.error)
+                report.keys_before += source.key_count
+                report.keys_after += fitted.key_count
+                report.short_ways += len(each.short_ways[source])
+                if source.uses[0].role == "UNASSIGNED":
+                    unassigned[source.clip] = None
+                if source.beyond is None:
+                    first, last = source.track.span
+                    report.notes.append(
+                        f"{label(each.target)}: modifiers or extrapolation in "
+                        f'"{source.clip.action.name}" have no equal in {each.mode}, so frames '
+                        f"{first:g} to {last:g} were keyed, and it holds there"
+                    )
+        report.unassigned_converted = [clip.action.name for clip in unassigned]
+        wanted = {address(each.target, rotation_property(each.old_mode)) for each in plans}
+        for clip in self.catalog.unclaimed:
+            if wanted & index_curves(clip.curves, owner(plans[0].target)).keys():
+                report.unassigned_left.append(clip.action.name)
+
+    @contextmanager
+    def _out_of_tweak_mode(self) -> Iterator[None]:
+        """In tweak mode the active action is a strip's, and cannot be swapped."""
+        animations = {owner(target).animation_data for target in self.modes}
+        tweaked = [animation for animation in animations if animation and animation.use_tweak_mode]
         for animation in tweaked:
-            animation.use_tweak_mode = True
+            animation.use_tweak_mode = False
+        try:
+            yield
+        finally:
+            for animation in tweaked:
+                animation.use_tweak_mode = True
+
+
+def _dropped_keys(each: Plan) -> int:
+    count = 0
+    for source in each.by_poses:
+        for keys in source.track.curves.values():
+            if GENERATED in keys["type"].tobytes():
+                count += np.count_nonzero(~np.isin(keys["co"][:, 0], each.fits[source].times))
+    return int(count)
+
+
+def _reason(each: Plan, miss: Miss) -> str:
+    verb = "change" if miss.value else "move"
+    reason = f"would {verb} {miss.what} by {miss}" if miss.what else f"would move by {miss}"
+    if hint := blend_hint(each):
+        return f"{reason}, since the NLA blends it ({hint}); bake the NLA first"
+    return f"{reason} in {each.mode}"

@@ -1,190 +1,214 @@
-"""Write a conversion: curves, modes, pinned settings and current values."""
+"""Write a conversion: curves, modes, pinned settings, current values and keying sets."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Hashable
+from typing import NamedTuple
 
+import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import KeyingSet, Object
 
-from ...core.animation.fitting import Fitted
-from ...core.animation.keys import GENERATED, KEYFRAME
 from ...core.channels import channels_from_matrices, matrix_from_channels
 from ...core.inputs import Array
 from ...core.orders import TAIT_BRYAN_ORDERS
 from ..animation.actions import Clip
 from ..animation.clips import Animation, Catalog
-from ..animation.curves import CurveIndex, address, index_curves, plays, write_keys
+from ..animation.curves import CurveIndex, index_curves, plays, write_keys
+from ..animation.paths import address
+from ..animation.progress import Progress
 from ..animation.transaction import Transaction
 from ..channels import rest_values, rotation_property
-from ..evaluation import frame_kept, update
-from ..obstacles import why_not_editable
 from ..targets import label, owner
 from .plans import Plan
-from .sources import Beyond, Source
+from .sources import Source
 
 _ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
+_CURVE_FLAGS = ("mute", "lock", "hide", "select")
 
 
-def rewrite(plans: list[Plan], fits: dict[Source, Fitted], catalog: Catalog) -> list[str]:
-    notes: list[str] = []
-    if not plans:
-        return notes
-    poses = [_pose(plan) for plan in plans]
-    with Transaction() as transaction:
-        # Editing an action replays it, which would drop a pose that has not been keyed yet.
-        with frame_kept():
-            for clip, by_object in _work_by_clip(plans, catalog).items():
-                for objects in _sharing_groups(by_object):
-                    _rewrite_clip(clip, objects, by_object, fits, catalog, transaction, notes)
-            for plan in plans:
-                _switch_mode(plan, transaction)
-            update()
-            played = [_pose(plan) for plan in plans]
-        for plan, old, now in zip(plans, poses, played, strict=True):
-            _restore_pose(plan, old, now, transaction)
+class _Job(NamedTuple):
+    """Curves to convert, or with no source, curves of the new mode to silence."""
+
+    plan: Plan
+    name: str
+    source: Source | None
+
+
+def write_clips(
+    plans: list[Plan],
+    catalog: Catalog,
+    transaction: Transaction,
+    progress: Progress,
+    *,
+    in_mix: bool,
+) -> list[str]:
+    """Write the clips that have a say in playback, or all the others. Returns notes."""
+    work = _work_by_clip(plans, catalog)
+    chosen = [clip for clip in work if _is_in_mix(clip, list(work[clip]), catalog) == in_mix]
+    notes = []
+    for number, clip in enumerate(chosen, 1):
+        for objects in _sharing_groups(work[clip]):
+            own = catalog.own_clip(clip, objects, transaction)
+            curves = catalog.animations[objects[0]].curves[clip]
+            if own != clip:
+                curves = index_curves(own.curves, objects[0])
+                old_name = clip.action.name
+                notes.append(
+                    f'"{old_name}" is shared or linked, so "{own.action.name}" is its copy'
+                )
+            for job in work[clip][objects[0]]:
+                notes += _write_job(job, own, curves, transaction)
+        progress(number / len(chosen))
     return notes
 
 
-def _work_by_clip(plans: list[Plan], catalog: Catalog) -> dict[Clip, dict[Object, list[Any]]]:
-    """For each clip and object: plans with a source to convert, or with None to silence curves."""
-    work: Any = defaultdict(lambda: defaultdict(list))
-    for plan in plans:
-        obj = owner(plan.target)
-        for source in plan.sources:
-            work[source.clip][obj].append((plan, source.name, source))
-        for clip, name in _sleeping(plan, catalog.animations[obj]):
-            work[clip][obj].append((plan, name, None))
+def switch_modes(plans: list[Plan], transaction: Transaction) -> None:
+    """Set the new modes, with values that show the same pose where no keys play."""
+    alike: dict[tuple[str, str], list[Plan]] = defaultdict(list)
+    for each in plans:
+        alike[each.old_mode, each.mode].append(each)
+        for name in _ROTATIONS:  # setting the mode, or setting it back, overwrites one of them
+            transaction.remember(each.target, name)
+        transaction.set(each.target, "rotation_mode", each.mode)
+        for pin in each.pins:
+            transaction.set(*pin)
+    for (old_mode, mode), group in alike.items():
+        name = rotation_property(mode)
+        poses = np.array([each.pose for each in group])
+        deltas = np.array([rest_values(old_mode) if e.delta is None else e.delta for e in group])
+        for each, pose in zip(group, _converted(poses, old_mode, mode, deltas), strict=True):
+            setattr(each.target, name, pose)
+        rows = [row for row, each in enumerate(group) if hasattr(each.target, f"delta_{name}")]
+        if rows:
+            for row, delta in zip(rows, _converted(deltas[rows], old_mode, mode), strict=True):
+                transaction.set(group[row].target, f"delta_{name}", delta)
+
+
+def restore_unkeyed_pose(each: Plan, prefix: str, old_values: Array) -> None:
+    """Convert an unkeyed edit, to values near those that the new keys give."""
+    name = prefix + rotation_property(each.mode)
+    delta = None if prefix else each.delta
+    deltas = None if delta is None else delta[None]
+    near = np.array([getattr(each.target, name)[:]])
+    (values,) = _converted(old_values[None], each.old_mode, each.mode, deltas, near)
+    setattr(each.target, name, values)
+
+
+def update_keying_sets(plans: list[Plan]) -> None:
+    """Make keying sets key the new mode's channels in place of the old one's."""
+    keying_sets = [each for scene in bpy.data.scenes for each in scene.keying_sets]
+    new_paths = {}
+    for each in plans if keying_sets else ():
+        base = each.target.path_from_id("rotation_mode").removesuffix("rotation_mode")
+        for prefix in ("", "delta_"):
+            old = base + prefix + rotation_property(each.old_mode)
+            new = prefix + rotation_property(each.mode)
+            if hasattr(each.target, new) and base + new != old:
+                new_paths[owner(each.target), old] = base + new
+    for keying_set in keying_sets:
+        _update_keying_set(keying_set, new_paths)
+
+
+def _update_keying_set(keying_set: KeyingSet, new_paths: dict[tuple[Object, str], str]) -> None:
+    done = set()
+    for path in list(keying_set.paths):
+        place = path.id, path.data_path
+        if place in done:  # another of the old channels, which the whole new rotation now covers
+            keying_set.paths.remove(path)
+        elif isinstance(path.id, Object) and place in new_paths:
+            path.data_path = new_paths[path.id, path.data_path]
+            path.array_index = 0
+            path.use_entire_array = True
+            done.add(place)
+
+
+def _converted(
+    values: Array, old_mode: str, mode: str, deltas: Array | None = None, near: Array | None = None
+) -> list[list[float]]:
+    rotations = matrix_from_channels(values, old_mode)
+    if mode == "AXIS_ANGLE" and deltas is not None:  # which has no delta, so it takes that in
+        rotations = matrix_from_channels(deltas, old_mode) @ rotations
+    if near is None and {old_mode, mode} <= set(TAIT_BRYAN_ORDERS):
+        near = values  # which keeps whole turns
+    return channels_from_matrices(rotations[None], mode, near)[0].tolist()
+
+
+def _work_by_clip(plans: list[Plan], catalog: Catalog) -> dict[Clip, dict[Object, list[_Job]]]:
+    work: dict[Clip, dict[Object, list[_Job]]] = defaultdict(lambda: defaultdict(list))
+    for each in plans:
+        obj = owner(each.target)
+        for source in each.sources:
+            work[source.clip][obj].append(_Job(each, source.name, source))
+        for clip, name in _sleeping(each, catalog.animations[obj]):
+            work[clip][obj].append(_Job(each, name, None))
     return work
 
 
-def _sleeping(plan: Plan, animation: Animation) -> set[tuple[Clip, str]]:
+def _is_in_mix(clip: Clip, objects: list[Object], catalog: Catalog) -> bool:
+    uses = [use for obj in objects for use in catalog.animations[obj].uses_by_clip[clip]]
+    return any(use.is_in_mix for use in uses)
+
+
+def _sleeping(each: Plan, animation: Animation) -> list[tuple[Clip, str]]:
     """Curves for the new mode, which play no part now but would once it is set."""
-    name = rotation_property(plan.mode)
-    replaced = {(source.clip, plan.new_name(source)) for source in plan.sources}
-    return {
-        (use.clip, each)
-        for use in animation.uses
-        if use.is_heard or use.role == "CONSTRAINT"
-        for each in (name, f"delta_{name}")
-        if any(map(plays, animation.of(use.clip, plan.target, each).values()))
-    } - replaced
+    new = rotation_property(each.mode)
+    replaced = {(source.clip, each.new_name(source)) for source in each.sources}
+    return [
+        (clip, name)
+        for name in (new, f"delta_{new}")
+        for clip, curves in animation.keying(each.target, name).items()
+        if (clip, name) not in replaced
+        and any(use.is_in_mix for use in animation.uses_by_clip[clip])
+        and any(map(plays, curves.values()))
+    ]
 
 
-def _sharing_groups(by_object: dict[Object, list[Any]]) -> list[list[Object]]:
+def _sharing_groups(jobs_by_object: dict[Object, list[_Job]]) -> list[list[Object]]:
     """Objects that need the very same curves go on sharing them."""
-
-    def needs(plan: Plan, name: str, source: Source | None) -> tuple[Any, ...]:
-        track = source and source.track
-        given = track and (*track.fill, str(track.before), *track.span)
-        return address(plan.target, name), plan.target.rotation_mode, plan.mode, given
-
+    if len(jobs_by_object) == 1:
+        return [list(jobs_by_object)]
     groups = defaultdict(list)
-    for obj, jobs in by_object.items():
-        groups[frozenset(needs(*job) for job in jobs)].append(obj)
+    for obj, jobs in jobs_by_object.items():
+        groups[frozenset(map(_outcome, jobs))].append(obj)
     return list(groups.values())
 
 
-def _rewrite_clip(
-    clip: Clip,
-    objects: list[Object],
-    by_object: dict[Object, list[Any]],
-    fits: dict[Source, Fitted],
-    catalog: Catalog,
-    transaction: Transaction,
-    notes: list[str],
-) -> None:
-    first, users = objects[0], catalog.users[clip]
-    users -= set(objects)
-    own, curves = clip, catalog.animations[first].curves[clip]
-    if users or why_not_editable(clip.action):
-        own = transaction.copy(clip)
-        curves = index_curves(own.curves, first)
-        notes.append(
-            f'"{clip.action.name}" is shared or linked, so "{own.action.name}" is its copy'
-        )
-        for obj in objects:
-            for use in (use for use in catalog.animations[obj].uses if use.clip == clip):
-                transaction.give(own, use.holder) if use.holder else transaction.stash(own, obj)
-    for plan, name, source in by_object[first]:
-        where = f'{label(plan.target)}: unplayed {plan.mode} curves in "{own.action.name}"'
-        if source is None:
-            for curve in curves[address(plan.target, name)].values():
-                transaction.set(curve, "mute", True)
-            notes.append(f"{where} are now muted")
-        elif _replace_curves(own, curves, plan, source, fits[source], transaction):
-            notes.append(f"{where} were replaced")
+def _outcome(job: _Job) -> Hashable:
+    each, name, source = job
+    if source is None:
+        return address(each.target, name)
+    points = (keys["co"].tobytes() for keys in each.fits[source].channels)
+    return address(each.target, name), each.mode, source.beyond, *points
 
 
-def _replace_curves(
-    clip: Clip,
-    curves: CurveIndex,
-    plan: Plan,
-    source: Source,
-    fitted: Fitted,
-    transaction: Transaction,
-) -> bool:
-    """Returns whether curves of the new mode were in the way."""
-    target, name = plan.target, plan.new_name(source)
-    present = curves[address(target, source.name)]
+def _write_job(job: _Job, clip: Clip, curves: CurveIndex, transaction: Transaction) -> list[str]:
+    each, name, source = job
+    present = curves[address(each.target, name)]
+    if source is None:
+        for curve in present.values():
+            transaction.set(curve, "mute", True)
+        return [_unplayed_note(each, clip, "are now muted")]
+
+    new_name = each.new_name(source)
     old = [present[index] for index in source.curves]
-    in_the_way = [
-        curve for curve in curves.get(address(target, name), {}).values() if curve not in old
-    ]
+    of_new_mode = curves.get(address(each.target, new_name), {}).values()
+    in_the_way = [curve for curve in of_new_mode if curve not in old]
     for curve in old + in_the_way:
         transaction.retire(clip, curve)
-    group, types = old[0].group and old[0].group.name, _key_types(source, fitted)
-    for index, keys in enumerate(fitted.channels):
-        curve: Any = transaction.add_curve(clip, target, name, index, group)
-        for setting in ("mute", "lock", "hide", "select"):
-            setattr(curve, setting, all(getattr(each, setting) for each in old))
-        (source.beyond or Beyond()).apply(curve)
-        write_keys(curve, keys | {"type": types})
-    return any(not curve.is_empty for curve in in_the_way)
+    group = old[0].group
+    flags = {flag: all(getattr(curve, flag) for curve in old) for flag in _CURVE_FLAGS}
+    for index, keys in enumerate(each.fits[source].channels):
+        curve = transaction.add_curve(clip, each.target, new_name, index, group and group.name)
+        for flag, value in flags.items():
+            if getattr(curve, flag) != value:
+                setattr(curve, flag, value)
+        if source.beyond:
+            source.beyond.apply(curve)
+        write_keys(curve, keys)
+    if any(not curve.is_empty for curve in in_the_way):
+        return [_unplayed_note(each, clip, "were replaced")]
+    return []
 
 
-def _key_types(source: Source, fitted: Fitted) -> Array:
-    """Source keys keep their type; where channels disagree, a special type wins."""
-    frames = fitted.channels[0]["co"][:, 0].astype(np.float32)
-    types = np.full(len(frames), GENERATED, np.uint8)
-    for keys in source.track.curves.values():
-        places = np.searchsorted(frames, keys["co"][:, 0] - 1e-5).clip(max=len(frames) - 1)
-        open_ = np.isin(types[places], (KEYFRAME, GENERATED))
-        types[places[open_]] = keys["type"][open_, 0]
-    return types[:, None]
-
-
-def _pose(plan: Plan) -> tuple[str, dict[str, Array]]:
-    target = plan.target
-    name = rotation_property(target.rotation_mode)
-    names = {"": name, "delta_": f"delta_{name}"}
-    values = {p: np.array(getattr(target, n)[:]) for p, n in names.items() if hasattr(target, n)}
-    return target.rotation_mode, values
-
-
-def _switch_mode(plan: Plan, transaction: Transaction) -> None:
-    for name in _ROTATIONS:  # setting the mode, or setting it back, overwrites one of them
-        transaction.remember(plan.target, name)
-    transaction.set(plan.target, "rotation_mode", plan.mode)
-    for pin in plan.pins:
-        transaction.set(*pin)
-
-
-def _restore_pose(
-    plan: Plan,
-    old: tuple[str, dict[str, Array]],
-    now: tuple[str, dict[str, Array]],
-    transaction: Transaction,
-) -> None:
-    """Convert the values that the target had, staying near those that its new curves play."""
-    old_mode, old_values = old
-    keyed = {source.name for source in plan.sources if any(use.is_heard for use in source.uses)}
-    for prefix, played in now[1].items():
-        values = old_values.get(prefix, np.array(rest_values(old_mode), np.float64))
-        rotation = matrix_from_channels(values, old_mode)
-        if plan.mode == "AXIS_ANGLE" and plan.delta is not None:
-            rotation = plan.delta @ rotation
-        near = played if prefix + rotation_property(old_mode) in keyed else None
-        if near is None and {old_mode, plan.mode} <= set(TAIT_BRYAN_ORDERS):
-            near = values  # which keeps whole turns
-        converted = channels_from_matrices(rotation[None], plan.mode, near)[0]
-        transaction.set(plan.target, prefix + rotation_property(plan.mode), converted.tolist())
+def _unplayed_note(each: Plan, clip: Clip, fate: str) -> str:
+    return f'{label(each.target)}: unplayed {each.mode} curves in "{clip.action.name}" {fate}'

@@ -1,181 +1,139 @@
-"""One target's rotation curves in one clip: what they play, and what follows their last key."""
+"""One target's rotation curves in one clip, read into a track."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import ActionConstraint, FCurve, NlaStrip, Object
 
-from ...core.animation.cubics import Keys
-from ...core.animation.fitting import Fitted
-from ...core.animation.timeline import BEZIER
+from ...core.animation.fitted import Fitted
 from ...core.animation.tracks import Track
 from ...core.channels import matrix_from_channels
 from ...core.inputs import Array
 from ...core.matrices import angle_between
-from ..animation.actions import Clip, new_clip
+from ..animation.actions import Clip
 from ..animation.clips import Animation, Use
-from ..animation.curves import plays, read_played_keys, write_keys
+from ..animation.curves import plays, read_played_keys
 from ..channels import rest_values, rotation_property
+from ..evaluation import current_scene
 from ..targets import Target
+from .cycles import Beyond, modifiers_of, play_curves, shared_beyond, try_out
 
-_CYCLE_SETTINGS = ("mode_before", "mode_after", "cycles_before", "cycles_after")
-
-
-@dataclass(frozen=True)
-class Beyond:
-    """How curves go on past their keys."""
-
-    extrapolation: str = "CONSTANT"
-    cycles: tuple[Any, ...] | None = None
-
-    def apply(self, curve: Any) -> None:
-        curve.extrapolation = self.extrapolation
-        if self.cycles:
-            modifier = curve.modifiers.new("CYCLES")
-            for name, value in zip(_CYCLE_SETTINGS, self.cycles, strict=True):
-                setattr(modifier, name, value)
+# Where curves are compared past their keys: in these laps on either side, at these fractions.
+_LAPS = np.array([-7, -3, -2, -1, 1, 2, 3, 7])
+_FRACTIONS = np.arange(0.07, 1, 0.113)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Source:
     clip: Clip
     name: str  # the property that the curves animate
-    curves: dict[int, Any]
+    curves: dict[int, FCurve]
     track: Track
     uses: list[Use]
-    beyond: Beyond | None  # None once all that matters has been baked into the track
+    key_count: int
+    beyond: Beyond | None = None  # None once all that plays has been taken into the track
 
-    def bake(self, obj: Any) -> None:
-        """Cover every frame that is played with keys, as the curves cannot go on by themselves."""
-        self.beyond, self.track.span = None, _played_range(obj, self.uses)
-        self.track.players |= {i: c.evaluate for i, c in self.curves.items() if _modifiers(c)}
+    @property
+    def is_in_mix(self) -> bool:
+        return any(use.is_in_mix for use in self.uses)
 
-    def carries_over(self, fitted: Fitted, mode: str, obj: Any, tolerance: float) -> bool:
+    def bake(self, obj: Object) -> None:
+        """Cover every time that is played, as new curves could not go on as these do."""
+        self.beyond = None
+        self.track.span = ()
+        times = [*self.track.key_times[[0, -1]], *_played_times(obj, self.uses)]
+        self.track.span = float(np.floor(min(times))), float(np.ceil(max(times)))
+        for index, curve in self.curves.items():
+            if modifiers_of(curve):
+                self.track.players[index] = curve.evaluate
+
+    def carries_over(
+        self, fitted: Fitted, mode: str, obj: Object, tolerance: float, *, at_keys: bool
+    ) -> bool:
         """Whether the fit goes on as these curves do. May drop an offset of whole turns."""
-        if self.beyond is None or self.beyond == Beyond():
+        if self.beyond is None or not self.beyond.has_offset:
             return True
-        cycles = self.beyond.cycles or ()
-        if self.beyond.extrapolation == "CONSTANT" and "REPEAT_OFFSET" not in cycles:
-            return True
-        first, last = self.track.key_times[[0, -1]]
-        laps = np.add.outer((0, 1, 2, 6), np.arange(0.07, 1, 0.113)).ravel() * max(last - first, 1)
-        probes = np.concatenate([first - laps, last + laps])
-        wanted = matrix_from_channels(_play(self.curves, self.track.fill, probes), self.track.mode)
-        wanted = wanted if self.track.before is None else self.track.before @ wanted
-        repeating = tuple("REPEAT" if value == "REPEAT_OFFSET" else value for value in cycles)
-        for beyond in (self.beyond, Beyond(self.beyond.extrapolation, repeating or None)):
-            played = matrix_from_channels(_try_out(fitted, beyond, obj, probes), mode)
-            if angle_between(played, wanted).max() <= tolerance:
+        key_times = fitted.times
+        length = max(np.ptp(key_times), 1)
+        in_one_lap = key_times[:-1] if at_keys else key_times[0] + _FRACTIONS * length
+        probes = np.add.outer(_LAPS * length, in_one_lap).ravel()
+        wanted = self._played(probes)
+        for beyond in (self.beyond, self.beyond.without_offset()):
+            played = matrix_from_channels(try_out(fitted.channels, beyond, obj, probes), mode)
+            if angle_between(played, wanted).max(initial=0) <= tolerance:
                 self.beyond = beyond
                 return True
         return False
 
+    def _played(self, times: Array) -> Array:
+        track = self.track
+        rotations = matrix_from_channels(play_curves(self.curves, track.fill, times), track.mode)
+        return rotations if track.before is None else track.before @ rotations
+
 
 def sources(target: Target, animation: Animation, prefix: str = "") -> list[Source]:
-    """The target's rotation, or with the prefix "delta_" its delta, in each clip that keys it."""
+    """The target's rotation, or with the prefix "delta_" its delta, in each clip that keys it.
+
+    Raises RotationError with a reason that is worded to follow the target's name.
+    """
     mode = target.rotation_mode
-    name, found = prefix + rotation_property(mode), []
-    for clip in animation.curves:
-        present = animation.of(clip, target, name)
-        present = {i: curve for i, curve in present.items() if i < len(rest_values(mode))}
+    name = prefix + rotation_property(mode)
+    keying = animation.keying(target, name)
+    if not keying:
+        return []
+    rest = np.array(rest_values(mode), np.float64)
+    # A channel that a clip leaves unkeyed keeps the target's value. But if another clip moves that
+    # channel, the value is only an accident of the playhead, and rest is taken in its place.
+    own = np.array(getattr(target, name)[:], np.float64)
+    for clip, curves in keying.items():
+        if any(use.is_in_mix and use.role != "CONSTRAINT" for use in animation.uses_by_clip[clip]):
+            moved = [index for index, curve in curves.items() if index < len(own) and plays(curve)]
+            own[moved] = rest[moved]
+
+    found = []
+    for clip, present in keying.items():
+        usable = {i: curve for i, curve in present.items() if i < len(rest) and not curve.is_empty}
         # Curves that are all muted are converted as they are, and stay muted.
-        curves = {i: c for i, c in present.items() if plays(c)} or {
-            i: c for i, c in present.items() if not c.is_empty
-        }
-        if curves:
-            uses = [use for use in animation.uses if use.clip == clip]
-            found.append(_source(target, animation, name, curves, uses))
+        curves = {index: curve for index, curve in usable.items() if not curve.mute} or usable
+        if not curves:
+            continue
+        uses = animation.uses_by_clip[clip]
+        # The NLA builds a quaternion up from rest, and an Action constraint any rotation.
+        through_nla = uses[0].is_in_mix and animation.is_mixed
+        from_rest = uses[0].role == "CONSTRAINT" or (mode == "QUATERNION" and through_nla)
+        track = _track(mode, curves, rest if from_rest else own)
+        key_count = sum(len(keys["co"]) for keys in track.curves.values())
+        source = Source(clip, name, curves, track, uses, key_count, shared_beyond(curves, track))
+        if source.beyond is None:
+            source.bake(animation.obj)
+        found.append(source)
     return found
 
 
-def _source(
-    target: Target, animation: Animation, name: str, curves: dict[int, Any], uses: list[Use]
-) -> Source:
-    mode, role = target.rotation_mode, uses[0].role
-    through_nla = (role == "STRIP" and uses[0].is_heard) or (
-        role == "ACTIVE" and animation.is_mixed
-    )
-    from_rest = role == "CONSTRAINT" or (mode == "QUATERNION" and through_nla)
-    fill = np.array(rest_values(mode) if from_rest else getattr(target, name)[:], np.float64)
-    fill[list(curves)] = 0
-    keys = {index: read_played_keys(curve) for index, curve in curves.items()}
-    track = Track(
-        mode,
-        fill,
-        keys,
-        extrapolated={i for i, curve in curves.items() if curve.extrapolation == "LINEAR"},
-        players={i: curves[i].evaluate for i in keys if keys[i]["interpolation"].max() > BEZIER},
-    )
-    source = Source(uses[0].clip, name, curves, track, uses, _beyond(curves, keys))
-    if source.beyond is None:
-        source.bake(animation.obj)
-    return source
-
-
-def _beyond(curves: dict[int, Any], keys: dict[int, Keys]) -> Beyond | None:
-    """What the curves have in common past their keys, if other curves could do the same."""
-    modifiers = {index: _modifiers(curve) for index, curve in curves.items()}
-    for modifier in (m for listed in modifiers.values() for m in listed):
-        if modifier.type != "CYCLES" or modifier.use_restricted_range or modifier.use_influence:
-            return None
-    extrapolations = {curve.extrapolation for curve in curves.values()}
-    extrapolation = "LINEAR" if "LINEAR" in extrapolations else "CONSTANT"
-    if not any(modifiers.values()):
-        return Beyond(extrapolation)
-    moving = [index for index in curves if _moves(keys[index])] or list(curves)[:1]
-    cycles = {
-        tuple(getattr(m, name) for m in modifiers[index] for name in _CYCLE_SETTINGS)
-        for index in moving
-    }
-    ends = {tuple(keys[index]["co"][[0, -1], 0]) for index in moving}
-    times = np.concatenate([each["co"][:, 0] for each in keys.values()])
-    if len(cycles) > 1 or ends != {(times.min(), times.max())}:
-        return None
-    return Beyond(extrapolation, cycles.pop() or None)
-
-
-def _modifiers(curve: Any) -> list[Any]:
-    return [modifier for modifier in curve.modifiers if not modifier.mute and modifier.is_valid]
-
-
-def _moves(keys: Keys) -> bool:
-    heights = [keys[name][:, 1] for name in ("co", "handle_left", "handle_right") if name in keys]
-    return bool(np.ptp(heights))
-
-
-def _played_range(obj: Any, uses: list[Use]) -> tuple[float, float]:
-    frames = list(uses[0].clip.action.frame_range)
-    for use in uses:
-        if use.role == "ACTIVE":
-            for scene in obj.users_scene or [bpy.context.scene]:
-                frames += [scene.frame_start, scene.frame_end, scene.frame_current]
-                if scene.use_preview_range:
-                    frames += [scene.frame_preview_start, scene.frame_preview_end]
-        elif use.role == "STRIP":
-            frames += [use.holder.action_frame_start, use.holder.action_frame_end]
-        elif use.role == "CONSTRAINT":
-            frames += [use.holder.frame_start, use.holder.frame_end]
-    return min(frames), max(frames)
-
-
-def _play(curves: dict[int, Any], fill: Array, frames: Array) -> Array:
-    values = np.tile(fill, (len(frames), 1))
+def _track(mode: str, curves: dict[int, FCurve], fill: Array) -> Track:
+    track = Track(mode, fill, {})
     for index, curve in curves.items():
-        values[:, index] = list(map(curve.evaluate, frames.tolist()))
-    return values
+        track.curves[index] = read_played_keys(curve)
+        if curve.extrapolation == "LINEAR":
+            track.extrapolated.add(index)
+        if "easing" in track.curves[index]:
+            track.players[index] = curve.evaluate
+    return track
 
 
-def _try_out(fitted: Fitted, beyond: Beyond, obj: Any, frames: Array) -> Array:
-    """Let Blender play the keys, in an action that is thrown away."""
-    clip = new_clip(obj)
-    try:
-        curves = {
-            index: clip.new_curve("trial", index, None) for index in range(len(fitted.channels))
-        }
-        for curve, keys in zip(curves.values(), fitted.channels, strict=True):
-            beyond.apply(curve)
-            write_keys(curve, keys)
-        return _play(curves, np.zeros(len(curves)), frames)
-    finally:
-        bpy.data.actions.remove(clip.action)
+def _played_times(obj: Object, uses: list[Use]) -> list[float]:
+    times = list(uses[0].clip.action.frame_range[:])
+    for use in uses:
+        holder = use.holder
+        if isinstance(holder, NlaStrip):
+            times += holder.action_frame_start, holder.action_frame_end
+        elif isinstance(holder, ActionConstraint):
+            times += holder.frame_start, holder.frame_end
+        elif holder:
+            for scene in obj.users_scene or [current_scene()]:
+                frames = [scene.frame_start, scene.frame_end]
+                if scene.use_preview_range:
+                    frames += scene.frame_preview_start, scene.frame_preview_end
+                stretch = scene.render.frame_map_old / scene.render.frame_map_new
+                times += [frame * stretch for frame in frames]
+    return times

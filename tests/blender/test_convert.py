@@ -403,23 +403,23 @@ def test_linked_data_is_left_and_an_override_survives_reloading(tmp_path):
     )
 
 
-def test_a_failure_halfway_leaves_the_file_as_it_was(monkeypatch):
-    from gimbal_kit.scene.conversion import rewriting
-
+@pytest.mark.parametrize("fraction", [0.3, 0.68, 0.75])
+def test_a_failure_halfway_leaves_the_file_as_it_was(fraction):
     objects = [key(add(mode=mode, delta_rotation_euler=(1, 0, 0)), SWING) for mode in MODES[1:]]
     bpy.context.scene.collection.objects.link(objects[0].copy())
     constrain(objects[1], "LIMIT_ROTATION")
+    to_strip(objects[2])
+    objects[2].animation_data.nla_tracks[0].mute = True
     bpy.context.scene.frame_set(7)
-    before, restore_pose = state(), rewriting._restore_pose
+    set_rotation(objects[3], (1, 2, 3), objects[3].rotation_mode)
+    before = state()
 
-    def fail_on_the_last(plan, *rest):
-        if plan.target is objects[-1]:
+    def fail(done):
+        if done > fraction:
             raise MemoryError
-        restore_pose(plan, *rest)
 
-    monkeypatch.setattr(rewriting, "_restore_pose", fail_on_the_last)
     with pytest.raises(MemoryError):
-        api.convert_animation(objects, "XYZ")
+        api.convert_animation(objects, "XYZ", progress=fail)
     assert state() == before
 
 
