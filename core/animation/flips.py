@@ -94,7 +94,7 @@ def swap_flips(
     """
     angles = euler.angles
     steps = np.diff(angles, axis=0)
-    # Unless an outer angle goes over a quarter turn, the other solution is no nearer.
+    # A swap adds half a turn to the outer angles, so only steps where they jump can be one.
     rows = np.flatnonzero((abs(steps[:, 0]) > pi / 2) | (abs(steps[:, 2]) > pi / 2))
     arrivals = EulerAngles(angles[rows + 1], euler.sequence).second
     kept_length = np.zeros(len(steps))
