@@ -2,7 +2,7 @@ import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scenes import add, add_rig, curves, key, link, select, set_rotation, state
+from scenes import add, add_rig, constrain, curves, key, link, select, set_rotation, state
 
 from gimbal_kit import api
 from gimbal_kit.scene.animation.angle_keys import key_angles
@@ -82,3 +82,13 @@ def test_refusals(tmp_path):
         key_angles(add(), [1], "ABB")
     with pytest.raises(api.RotationError, match="linked"):
         key_angles(link("Thing", tmp_path), [1])
+
+
+def test_under_a_constraint_the_curves_still_start_on_the_channels():
+    obj = key(add(), {1: (0, 120, 360), 21: (50, 120, 360)})
+    constrain(obj, "COPY_ROTATION", target=add("Still")).influence = 0
+    obj.constraints[0].keyframe_insert("influence", frame=5)
+    obj.constraints[0].influence = 0.2
+    obj.constraints[0].keyframe_insert("influence", frame=21)
+    paths = key_angles(obj, range(1, 22), space="CHANNELS")
+    assert_allclose(played(obj, paths, 1), (0, 120, 360), atol=1e-2)

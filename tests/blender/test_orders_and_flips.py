@@ -182,3 +182,25 @@ def test_an_armature_in_object_mode_stands_for_its_bones_and_keeps_an_unkeyed_po
     bpy.ops.gimbal_kit.remove_flips()
     assert keyed_degrees(rig).max() < 41
     assert_allclose(np.degrees(second.rotation_euler), (1, 2, 3), atol=1e-4)
+
+
+def test_handles_go_with_their_keys_and_locked_curves_stay():
+    obj = every_12_frames((0, 0, 30), (0, 0, 395), (0, 0, 40))
+    curve = curves(obj)[2]
+    point = curve.keyframe_points[1]
+    point.handle_left_type = point.handle_right_type = "FREE"
+    point.handle_right.y = np.radians(397)
+    curve.lock = True
+    assert "locked" in api.remove_flips(obj).notes[0]
+    curve.lock = False
+    api.remove_flips(obj)
+    assert np.degrees(curve.keyframe_points[1].handle_right.y) == pytest.approx(37, abs=1e-3)
+
+
+def test_a_swap_stays_where_a_channel_has_no_key_to_carry_it():
+    obj = key(add(), {1: (10, 70, 30), 2: (195, 100, 215), 3: (196, 101, 216)})
+    middle = curves(obj)[1].keyframe_points
+    middle.remove(middle[1])
+    report = api.remove_flips(obj)
+    assert (report.notes, len(report.doubtful)) == ([], 1)
+    assert_allclose(np.degrees([point.co.y for point in middle]), (70, 101), atol=1e-3)

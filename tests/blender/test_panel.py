@@ -159,3 +159,9 @@ class TestFields:
         obj.rotation_euler.x = 1
         assert not self.shown().any()
         assert obj.matrix_world.is_identity
+
+
+def test_a_constraint_shows_in_the_channels_view():
+    select(obj := add(degrees=(0, 0, 50), parent=add("Parent")))
+    constrain(obj, "LIMIT_ROTATION", use_limit_z=True, max_z=np.radians(30))
+    assert_allclose(shown(), (0, 0, 30), atol=1e-3)
