@@ -186,7 +186,7 @@ def _settings(context: Context, axis: Array, pivot: Array | None) -> Iterator[di
 
 @contextmanager
 def _transforming(context: Context) -> Iterator[None]:
-    """A context that Blender's transform operators can run in, and that passes their refusals on."""
+    """Lets Blender's transform operators run, and passes their refusals on."""
     is_pencil = context.mode in ("EDIT_GREASE_PENCIL", "EDIT_GPENCIL")
     needs_viewport = is_pencil and context.region_data is None
     try:
