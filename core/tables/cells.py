@@ -18,6 +18,7 @@ from . import MAX_LINE, MAX_ROWS
 from .titles import Title
 
 _BLOCK_SIZE = 2**18  # characters
+_LARGEST = 1e20  # above any time in nanoseconds, and well within float32
 _HEAD_ROOM = 200  # the rows above the data do not count against the limit
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
 _NO_VALUE = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
@@ -107,6 +108,9 @@ class CellReader:
         number_columns: list[int],
         text_columns: list[int],
     ) -> None:
+        used = number_columns + text_columns
+        if len(set(used)) < len(used):
+            raise RotationError(f"Column {max(used, key=used.count) + 1} cannot have two roles")
         self.titles = titles
         self.separator = separator
         self.number_columns = number_columns
@@ -125,6 +129,8 @@ class CellReader:
             if self._row_count > MAX_ROWS + _HEAD_ROOM:
                 raise RotationError(f"The table has more rows than the limit of {MAX_ROWS:,}")
             after_block()
+        if not any(len(part.rows) for part in parts):
+            raise RotationError("The table has a header but no rows")
         return Cells(
             np.concatenate([part.rows for part in parts]),
             np.concatenate([part.numbers for part in parts]),
@@ -147,7 +153,7 @@ class CellReader:
         except ValueError:
             return None
         numbers = np.column_stack([table[f"f{column}"] for column in self.number_columns])
-        if len(table) != len(lines) or np.isinf(numbers).any():
+        if len(table) != len(lines) or (abs(numbers) > _LARGEST).any():
             return None
         if not self._decimal_mark and (numbers % 1 > 0).any():
             self._decimal_mark = "."
@@ -191,8 +197,8 @@ class CellReader:
                 number = to_number(cell)
             except ValueError:
                 number = math.inf
-            if math.isinf(number):
-                problem = f"{cell[:30]!r} is not a number"
+            if abs(number) > _LARGEST:
+                problem = f"{cell[:30]!r} is not a number that can be used"
                 raise bad_cell(row_numbers[place], column, self.titles, problem)
             if other_mark in cell:
                 problem = f"{cell!r} is ambiguous, as the decimal mark is {self._decimal_mark!r}"

@@ -1,24 +1,25 @@
 """Apply a mapping to a table's rows, as people and programs really save them."""
 
-import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal, TextIO
+from typing import Literal, TextIO, TypeAlias
 
 import numpy as np
 
 from ..conventions import Convention
 from ..errors import RotationError
 from ..inputs import Array
-from ..presets import PRESETS, convention_named
-from . import finding, units
+from . import units
 from .cells import CellReader, Cells, Lines, bad_cell
+from .finding import FRAME_NAMES, Roles, find_roles
 from .head import Head, read_head
-from .mapping import ANGLE_UNITS, LAYOUTS, METRES_IN, SECONDS_IN, AmbiguousTableError, TableMapping
+from .mapping import METRES_IN, SECONDS_IN, TableMapping
 from .names import unguarded
+from .rotations import LENGTH_SLACK
+
+Counts: TypeAlias = Literal["FRAMES", "SECONDS", "ROWS"]
 
 _LARGEST_ANGLE = 1e5  # radians
-_LARGEST_LENGTH = 1e15
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Table:
     columns: dict[str, str]  # each role, and the column that has it
     convention: Convention
     space: str | None
-    counts: Literal["FRAMES", "SECONDS", "ROWS"]  # seconds and rows count from 0
+    counts: Counts  # seconds and rows count from 0
     series: list[Series]
     dropouts: int
     has_position: bool  # whether or not it was read
@@ -60,246 +61,153 @@ def read_table(
     """
     lines = Lines(file)
     head = read_head(lines, mapping.file_layout)
-    reading = _Reading(head, convention, mapping, position)
-    cells = reading.reader.read(lines, head.rows_before, after_block)
-    return reading.table(cells, unit)
+    roles = find_roles(head, convention, mapping, position)
+    has_position = bool(roles.position)
+    if not position:
+        roles = replace(roles, position=[])
+    number_columns = roles.rotation + roles.position + roles.clock
+    reader = CellReader(head.titles, head.separator, number_columns, list(roles.texts.values()))
+    cells = reader.read(lines, head.rows_before, after_block)
 
+    labels = [dict(zip(roles.texts, label, strict=True)) for label in reader.labels]
+    _same_in_all_rows("convention", head, roles, cells, labels)
+    space = _same_in_all_rows("space", head, roles, cells, labels)
+    names, owners = _owners(labels, cells)
+    kept = _complete_rows(head, roles, cells)
+    clock, counts, time_unit = _clock(head, roles, mapping, cells, owners)
+    mapping = replace(_with_columns(mapping, head, roles), time_unit=time_unit)
 
-class _Reading:
-    """The columns that were found, and what their cells come to."""
-
-    def __init__(
-        self, head: Head, convention: Convention, mapping: TableMapping, position: bool
-    ) -> None:
-        self.head = head
-        self.mapping = mapping
-        texts = {
-            "object": finding.find_name(head, mapping.name_column),
-            "bone": finding.find_named(head, "bone", "bonename", "joint"),
-            "convention": finding.find_named(head, "convention"),
-            "space": finding.find_named(head, "space"),
-        }
-        self.texts = {role: column for role, column in texts.items() if column is not None}
-        self.rotation = finding.find_rotation(head, self._convention(convention), mapping)
-        self.clock = finding.find_clock(head, mapping.time_column)
-        found = finding.find_position(head, self.rotation, mapping.position_columns, ask=position)
-        if position and not found:
-            raise AmbiguousTableError("No position was found in the table", "position_columns")
-        self.has_position = bool(found)
-        self.position = found if position else []
-
-        # The cells come in this order: rotation, position, clock.
-        numbers = self.rotation.group.columns + self.position
-        if self.clock is not None:
-            numbers.append(self.clock)
-        used = numbers + list(self.texts.values())
-        for column in used:
-            if used.count(column) > 1:
-                raise RotationError(f"Column {head.label(column)} cannot have two roles")
-        self.reader = CellReader(head.titles, head.separator, numbers, list(self.texts.values()))
-
-    def table(self, cells: Cells, default_unit: str) -> Table:
-        if not len(cells.rows):
-            raise RotationError("The table has a header but no rows")
-        space = self._same_in_all_rows(cells, "space")
-        self._same_in_all_rows(cells, "convention")
-        names, owners = self._owners(cells)
-        kept = self._complete_rows(cells)
-        clock, counts, time_unit = self._clock(cells, owners)
-
-        rows = cells.rows[kept]
-        numbers = cells.numbers[kept]
-        width = len(self.rotation.group.columns)
-        convention, values, angle_unit = self._rotations(numbers[:, :width], default_unit)
-        _require_rotations(convention, values, rows)
-        positions = None
-        length_unit = "AUTO"
-        if self.position:
-            positions, length_unit = self._positions(numbers[:, width : width + 3], rows)
-            convention = replace(convention, metres=METRES_IN[length_unit])
-
-        clock = clock[kept]
-        owners = owners[kept]
-        series = []
-        for own in _rows_by_owner(owners, clock, numbers, rows):
-            own_positions = None if positions is None else positions[own]
-            series.append(Series(*names[owners[own[0]]], clock[own], values[own], own_positions))
-        mapping = replace(
-            self._with_columns(),
-            angle_unit=angle_unit,
-            time_unit=time_unit,
-            length_unit=length_unit,
-        )
-        dropouts = len(cells.rows) - len(rows)
-        return Table(
-            mapping,
-            self._roles(time_unit),
-            convention,
-            space,
-            counts,
-            series,
-            dropouts,
-            self.has_position,
-        )
-
-    def _convention(self, chosen: Convention) -> Convention:
-        column = self.texts.get("convention")
-        if column is not None and self.head.first_row[column].strip():
-            try:
-                return convention_named(self.head.first_row[column].strip())
-            except RotationError as error:
-                row = self.head.rows_before + 1
-                raise bad_cell(row, column, self.head.titles, str(error)) from None
-        if self.mapping.file_layout in LAYOUTS and chosen.key not in PRESETS:
-            return LAYOUTS[self.mapping.file_layout].convention
-        return chosen
-
-    def _with_columns(self) -> TableMapping:
-        """The mapping with the columns that were found, in a way that finds them again."""
-        given = self.mapping
-        clock = [] if self.clock is None else [self.clock]
-        name = [self.texts["object"]] if "object" in self.texts else []
-        return replace(
-            given,
-            form=self.rotation.form,
-            rotation_columns=given.rotation_columns
-            or self.head.listed(self.rotation.group.columns),
-            position_columns=given.position_columns or self.head.listed(self.position),
-            time_column=self.head.listed(clock) or "none",
-            name_column=self.head.listed(name) or "none",
-        )
-
-    def _roles(self, time_unit: str) -> dict[str, str]:
-        roles = {}
-        if self.clock is not None:
-            roles["frame" if time_unit == "FRAMES" else "time"] = self.clock
-        roles |= zip(self.rotation.convention.fields, self.rotation.group.columns, strict=True)
-        if self.position:
-            roles |= zip(("position x", "position y", "position z"), self.position, strict=True)
-        roles |= self.texts
-        return {role: self.head.label(column) for role, column in roles.items()}
-
-    def _text(self, label: tuple[str, ...], role: str) -> str:
-        return dict(zip(self.texts, label, strict=True)).get(role, "")
-
-    def _same_in_all_rows(self, cells: Cells, role: str) -> str | None:
-        first = None
-        for label, place in self.reader.labels.items():
-            text = self._text(label, role).strip()
-            if text and first and text.casefold() != first.casefold():
-                row = cells.rows[np.argmax(cells.labels == place)]
-                problem = f"it differs from {first!r} in the first row"
-                raise bad_cell(row, self.texts[role], self.head.titles, problem)
-            first = first or text or None
-        return first
-
-    def _owners(self, cells: Cells) -> tuple[list[tuple[str, str]], Array]:
-        """The different pairs of object and bone, and each row's place among them."""
-        names: dict[tuple[str, str], int] = {}
-        places = []
-        for label in self.reader.labels:
-            name = (unguarded(self._text(label, "object")), unguarded(self._text(label, "bone")))
-            places.append(names.setdefault(name, len(names)))
-        return list(names), np.array(places)[cells.labels]
-
-    def _complete_rows(self, cells: Cells) -> Array | slice:
-        """All but the dropouts, which lack the whole rotation or the whole position."""
-        missing = np.isnan(cells.numbers)
-        if not missing.any():
-            return slice(None)
-        width = len(self.rotation.group.columns)
-        is_dropout = np.asarray(missing[:, :width].all(axis=1))
-        if self.position:
-            is_dropout |= missing[:, width : width + 3].all(axis=1)
-        faults = np.argwhere(missing & ~is_dropout[:, None])
-        if len(faults):
-            row, place = faults[0]
-            column = self.reader.number_columns[place]
-            raise bad_cell(
-                int(cells.rows[row]), column, self.head.titles, "the cell is empty or NaN"
-            )
-        if is_dropout.all():
-            raise RotationError("Every row of the table is a dropout")
-        return ~is_dropout
-
-    def _clock(
-        self, cells: Cells, owners: Array
-    ) -> tuple[Array, Literal["FRAMES", "SECONDS", "ROWS"], str]:
-        """Each row's moment, what that counts, and the column's unit. Dropouts take time too."""
-        rate = self.mapping.rate
-        if self.clock is None:
-            steps = _places_among_equals(owners)
-            return (steps / rate, "SECONDS", "AUTO") if rate else (steps, "ROWS", "AUTO")
-
-        times = cells.numbers[:, -1]
-        unit = self._unit(self.mapping.time_unit, [self.clock], SECONDS_IN)
-        if unit is None and finding.is_frame_column(self.head, self.clock):
-            unit = "FRAMES"
-        unit = unit or units.time_unit(times[~np.isnan(times)])
-        if unit == "FRAMES" and not rate:
-            return times, "FRAMES", unit
-        seconds_in_unit = 1 / rate if unit == "FRAMES" else SECONDS_IN[unit]
-        return (times - np.nanmin(times)) * seconds_in_unit, "SECONDS", unit
-
-    def _rotations(self, values: Array, default_unit: str) -> tuple[Convention, Array, str]:
-        """The convention with the file's unit, the values all in that unit, and its name."""
-        convention = self.rotation.convention
-        columns = self.rotation.group.columns
-        if not any(convention.angle_fields):
-            return convention, values, "AUTO"
-        unit = self._unit(self.mapping.angle_unit, columns, ANGLE_UNITS)
-        if unit is None:
-            unit = units.angle_unit(values, convention) if default_unit == "AUTO" else default_unit
+    rows = cells.rows[kept]
+    numbers = cells.numbers[kept]
+    convention = roles.convention
+    values = numbers[:, : len(roles.rotation)]
+    if any(convention.angle_fields):
+        titles = [head.titles[column] for column in roles.rotation]
+        values, unit = units.angles(values, titles, mapping.angle_unit, unit, convention)
         convention = replace(convention, degrees=unit == "DEGREES")
-        if self.mapping.angle_unit != "AUTO":
-            return convention, values, unit
-        values, is_mixed = self._in_one_unit(
-            values, columns, unit, {"DEGREES": math.pi / 180, "RADIANS": 1}
+        mapping = replace(mapping, angle_unit=unit)
+    _require_rotations(convention, values, rows)
+    positions = None
+    if position:
+        titles = [head.titles[column] for column in roles.position]
+        positions = numbers[:, len(roles.rotation) :][:, :3]
+        positions, unit = units.lengths(
+            positions, titles, mapping.length_unit, head.length_unit, convention
         )
-        return convention, values, "AUTO" if is_mixed else unit
+        convention = replace(convention, metres=METRES_IN[unit])
+        mapping = replace(mapping, length_unit=unit)
 
-    def _positions(self, positions: Array, rows: Array) -> tuple[Array, str]:
-        _refuse_rows(
-            abs(positions).max(axis=1) > _LARGEST_LENGTH, rows, "a length is far too large"
-        )
-        unit = self._unit(self.mapping.length_unit, self.position, METRES_IN)
-        unit = unit or self.head.length_unit or units.length_unit(self.rotation.convention)
-        if self.mapping.length_unit == "AUTO":
-            positions, _ = self._in_one_unit(positions, self.position, unit, METRES_IN)
-        return positions, unit
+    clock = clock[kept]
+    owners = owners[kept]
+    series = []
+    for own in _rows_by_owner(owners, clock, numbers, rows):
+        own_positions = None if positions is None else positions[own]
+        series.append(Series(*names[owners[own[0]]], clock[own], values[own], own_positions))
+    columns = _columns_by_role(head, roles, "frame" if time_unit == "FRAMES" else "time")
+    dropouts = len(cells.rows) - len(rows)
+    return Table(mapping, columns, convention, space, counts, series, dropouts, has_position)
 
-    def _unit(self, chosen: str, columns: list[int], known: Collection[str]) -> str | None:
-        """The unit that was chosen, or else the first that these columns state."""
-        stated = [self.head.titles[column].unit for column in columns]
-        return next((unit for unit in (chosen, *stated) if unit in known or unit == "FRAMES"), None)
 
-    def _in_one_unit(
-        self, values: Array, columns: list[int], unit: str, sizes: dict[str, float]
-    ) -> tuple[Array, bool]:
-        stated = [self.head.titles[column].unit or unit for column in columns]
-        factors = [sizes.get(each, sizes[unit]) / sizes[unit] for each in stated]
-        return values * factors, set(factors) != {1}
+def _with_columns(mapping: TableMapping, head: Head, roles: Roles) -> TableMapping:
+    """The mapping with the columns that were found, in a way that finds them again."""
+    return replace(
+        mapping,
+        form=roles.convention.form,
+        rotation_columns=mapping.rotation_columns or head.listed(roles.rotation),
+        position_columns=mapping.position_columns or head.listed(roles.position),
+        time_column=head.listed(roles.clock) or "none",
+        name_column=head.label(roles.texts["object"]) if "object" in roles.texts else "none",
+    )
+
+
+def _columns_by_role(head: Head, roles: Roles, clock_name: str) -> dict[str, str]:
+    columns = {clock_name: roles.clock[0]} if roles.clock else {}
+    columns |= zip(roles.convention.fields, roles.rotation, strict=True)
+    columns |= zip(("position x", "position y", "position z"), roles.position, strict=False)
+    return {role: head.label(column) for role, column in (columns | roles.texts).items()}
+
+
+def _same_in_all_rows(
+    role: str, head: Head, roles: Roles, cells: Cells, labels: list[dict[str, str]]
+) -> str | None:
+    first = None
+    for place, label in enumerate(labels):
+        text = label.get(role, "").strip()
+        if text and first and text.casefold() != first.casefold():
+            row = cells.rows[np.argmax(cells.labels == place)]
+            problem = f"it differs from {first!r} in the first row"
+            raise bad_cell(row, roles.texts[role], head.titles, problem)
+        first = first or text or None
+    return first
+
+
+def _owners(labels: list[dict[str, str]], cells: Cells) -> tuple[list[tuple[str, str]], Array]:
+    """The different pairs of object and bone, and each row's place among them."""
+    names: dict[tuple[str, str], int] = {}
+    places = []
+    for label in labels:
+        name = (unguarded(label.get("object", "")), unguarded(label.get("bone", "")))
+        places.append(names.setdefault(name, len(names)))
+    return list(names), np.array(places)[cells.labels]
+
+
+def _complete_rows(head: Head, roles: Roles, cells: Cells) -> Array | slice:
+    """All but the dropouts, which lack the whole rotation or the whole position."""
+    missing = np.isnan(cells.numbers)
+    if not missing.any():
+        return slice(None)
+    width = len(roles.rotation)
+    is_dropout = np.asarray(missing[:, :width].all(axis=1))
+    if roles.position:
+        is_dropout |= missing[:, width : width + 3].all(axis=1)
+    faults = np.argwhere(missing & ~is_dropout[:, None])
+    if len(faults):
+        row, place = faults[0].tolist()
+        column = (roles.rotation + roles.position + roles.clock)[place]
+        raise bad_cell(int(cells.rows[row]), column, head.titles, "the cell is empty or NaN")
+    if is_dropout.all():
+        raise RotationError("Every row of the table is a dropout")
+    return ~is_dropout
+
+
+def _clock(
+    head: Head, roles: Roles, mapping: TableMapping, cells: Cells, owners: Array
+) -> tuple[Array, Counts, str]:
+    """Each row's moment, what that counts, and the column's unit. Dropouts take time too."""
+    rate = mapping.rate
+    if not roles.clock:
+        steps = _places_among_equals(owners)
+        return (steps / rate, "SECONDS", "AUTO") if rate else (steps, "ROWS", "AUTO")
+
+    times = cells.numbers[:, -1]
+    title = head.titles[roles.clock[0]]
+    unit = mapping.time_unit
+    if unit == "AUTO":
+        unit = "FRAMES" if title.name in FRAME_NAMES else units.time_unit(times, title)
+    if unit == "FRAMES" and not rate:
+        return times, "FRAMES", unit
+    seconds_in_unit = 1 / rate if unit == "FRAMES" else SECONDS_IN[unit]
+    return (times - np.nanmin(times)) * seconds_in_unit, "SECONDS", unit
 
 
 def _require_rotations(convention: Convention, values: Array, rows: Array) -> None:
     if convention.form == "QUATERNION":
         lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
-        _refuse_rows(
-            abs(lengths - 1) > finding.LENGTH_SLACK, rows, "the quaternion's length is not 1"
-        )
+        _refuse_rows(abs(lengths - 1) > LENGTH_SLACK, rows, "the quaternion's length is not 1")
     elif convention.form == "MATRIX":
-        matrices = values.reshape(-1, 3, 3).clip(-2, 2)
+        matrices = values.reshape(-1, 3, 3)
         flaws = abs(matrices @ matrices.swapaxes(1, 2) - np.eye(3)).max(axis=(1, 2))
-        is_bad = (flaws > 2 * finding.LENGTH_SLACK) | (np.linalg.det(matrices) < 0)
+        is_bad = (flaws > 2 * LENGTH_SLACK) | (np.linalg.det(matrices) < 0)
         _refuse_rows(is_bad, rows, "the matrix is not a rotation")
-    elif abs(values).max() > _LARGEST_ANGLE:
-        largest = abs(values / convention.factors).max(axis=1)
-        _refuse_rows(largest > _LARGEST_ANGLE, rows, "an angle is far too large")
+    else:
+        largest = _LARGEST_ANGLE * abs(convention.factors[0])
+        _refuse_rows(abs(values) > largest, rows, "an angle is far too large")
 
 
 def _refuse_rows(is_bad: Array, rows: Array, problem: str) -> None:
+    """`is_bad` has an entry for each row, or for each of its cells."""
     if is_bad.any():
-        raise RotationError(f"Row {rows[is_bad.argmax()]}: {problem}")
+        raise RotationError(f"Row {rows[is_bad.nonzero()[0][0]]}: {problem}")
 
 
 def _places_among_equals(owners: Array) -> Array:

@@ -29,6 +29,7 @@ _SYMBOLS = str.maketrans(
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
+_NOT_A_POSE = re.compile(r"(\b|\*)(per\b|rate|speed|vel|gyr|acc|delta|err|std|sigma|cov|bias)")
 _YAW = re.compile(r"(compass ?)?heading|azimuth")
 
 
@@ -66,7 +67,7 @@ def parse_title(cell: str) -> Title:
 
 
 def groups_of(titles: Sequence[Title], parts: Sequence[str]) -> list[Group]:
-    """Each group that has a column for every one of these parts."""
+    """Each group that has a column for every one of these parts, but for rates and errors."""
     columns_by_stem: dict[str, dict[str, list[int]]] = {}
     spaced_stems: dict[str, str] = {}
     for part in parts:
@@ -81,7 +82,7 @@ def groups_of(titles: Sequence[Title], parts: Sequence[str]) -> list[Group]:
 
     groups = []
     for stem, columns in columns_by_stem.items():
-        if len(columns) == len(parts):
+        if len(columns) == len(parts) and not _NOT_A_POSE.search(spaced_stems[stem]):
             twins = next((each for each in columns.values() if len(each) > 1), [])
             groups.append(Group(spaced_stems[stem], [columns[part][0] for part in parts], twins))
     return groups

@@ -324,3 +324,21 @@ def test_the_encoding_of_a_long_file(path):
     for encoding in ("utf-8", "utf-16", "cp1252"):
         path.write_text("frame,name,x,y,z,note\n" + rows * 2, encoding=encoding)
         assert api.import_table(None, path, preview=True).targets == [obj]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "space"),
+    [
+        ("2.024091762,1.422595054,0.389541599", "OBJECT"),
+        ("-0.679937497,-0.320682796,1.171124586", "PARENT"),
+    ],
+)
+def test_a_relative_table_from_version_0_1_keeps_its_axes(path, numbers, space):
+    lens = bpy.data.cameras.new("Lens") if space == "OBJECT" else None
+    reference = add("Reference", (50, 30, -40), data=lens)
+    child = add(parent=reference)
+    path.write_text(
+        f"frame,rx (rad),ry (rad),rz (rad),convention,space\n1,{numbers},OPENCV,{space}"
+    )
+    api.import_table(child, path, relative_to=reference)
+    assert_allclose(child.rotation_euler, (0.4, -0.6, 1.1), atol=1e-5)

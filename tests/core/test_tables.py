@@ -283,7 +283,7 @@ def test_the_format_and_names_that_a_spreadsheet_would_run():
         (CLEAN + "2,1,2,3\n", "Rows 3 and 4"),
         ("frame,x,y,z\n1,0.1,0.2,0.3\n", "degrees or radians"),
         ("frame,qw,qx,qy,qz\n1,0,0,0,0\n", "Row 2.*length"),
-        ("frame,a,b,c\n1,2,3,4\n", "needs columns X, Y, Z"),
+        ("frame,a,b,c\n1,2,3,4\n", "which are X, Y, Z"),
         ("frame,x,y,z,X\n1,20,3,4,5\n", "Columns 2 and 5"),
         ("frame,x,y,z,convention\n1,20,3,4,XYZ\n2,20,3,4,MAYA\n", "Row 3, column 5"),
         ("1,2,3,4\n", "no header row"),
