@@ -74,7 +74,7 @@ class Channel:
         self._paces = in_pieces(paces, np.zeros((2, len(curves)))) if paces.any() else None
 
         # For each piece: whether it changes gradually, whether it ends in a step, and its shape.
-        self.moves = self._cubics[1:].any(axis=0)
+        self.moves: Array = np.asarray(self._cubics[1:].any(axis=0))
         self.steps = in_pieces(spans[:, 1] != 0, np.zeros(len(curves), bool)) & ~self.moves
         interpolations[last] = np.where(cubics[1, last] != 0, LINEAR, CONSTANT)
         self.interpolations = in_pieces(

@@ -88,7 +88,7 @@ class TrackBatch:
             self.before = np.array([np.eye(3) if t.before is None else t.before for t in tracks])
         self.keys = self._key_times()
         self.interpolations = self._interpolations()
-        self.at_keys = self._played(self.keys)
+        self.at_keys = self.values(self.keys)
 
         # A straight segment ignores its curves, and goes evenly from its key to its goal.
         if splined:
@@ -121,7 +121,7 @@ class TrackBatch:
         return np.column_stack([self.keys[starts], self.keys[starts + 1]])
 
     def rotations(self, times: Array) -> Array:
-        values = self._played(times)
+        values = self.values(times)
         if self.is_short.any() or self.is_straight.any():
             self._straighten(times, values)
         rotations = matrix_from_channels(values, self.mode)
@@ -162,7 +162,8 @@ class TrackBatch:
         # Of keys that Blender would merge, the last stands for all.
         return times[np.diff(times, append=np.inf) >= least_gap(frames_of(times))]
 
-    def _played(self, times: Array) -> Array:
+    def values(self, times: Array) -> Array:
+        """The channels at these times on the timeline, as (times, channels)."""
         values = np.array([channel(times) for channel in self.channels]).T
         if not self.is_erratic:
             return values
