@@ -148,6 +148,8 @@ def _import(options: Namespace) -> None:
         preview=options.preview,
     )
     if output:
+        if not report.targets:
+            raise RotationError(f"Nothing saved. {report.notes[-1]}")
         _trusted(report.targets, options)
         _save(output)
     _print(options, "\n".join(report.lines + report.notes), report)
@@ -157,7 +159,7 @@ def _convert(options: Namespace) -> None:
     output = _output(options)
     targets = _trusted(_targets(options), options)
     tolerance = radians(options.tolerance)
-    report = api.convert_animation(targets, options.mode, tolerance=tolerance)
+    report = api.convert_animation(targets, options.mode, keep=options.keep, tolerance=tolerance)
     _print(options, str(report), report)
     if report.skipped and not options.partial:
         count = len(report.skipped)

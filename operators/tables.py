@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import fields
-from typing import Protocol
+from typing import Protocol, cast
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
@@ -132,8 +132,6 @@ class GIMBAL_KIT_OT_export_table(_TableOperator, ExportHelper):
 
 
 class _FileChoice(ConventionChoice, Protocol):
-    """The properties that a search for columns goes by."""
-
     filepath: str
     file_layout: str
 
@@ -157,7 +155,8 @@ def _kept_in_presets(name: str) -> object:
 
 
 def _column_choice(choice: str) -> object:
-    def search(chosen: _FileChoice, context: Context, _typed: str) -> list[str]:
+    def search(properties: object, context: Context, _typed: str) -> list[str]:
+        chosen = cast(_FileChoice, properties)
         convention = chosen_convention(chosen, context)
         try:
             return column_suggestions(chosen.filepath, convention, chosen.file_layout, choice)

@@ -163,8 +163,6 @@ def _clock(head: Head, chosen: Columns, is_export: bool) -> list[int]:
     time = _named(head, _TIME_NAMES)
     if time and not _DATE_OR_CLOCK.search(head.first_row[time[0]]):
         return time
-    if frame:
-        return frame
 
     clear = []
     doubtful = []
@@ -175,8 +173,9 @@ def _clock(head: Head, chosen: Columns, is_export: bool) -> list[int]:
             clear.append(column)
         elif is_time or column in time or re.search(r"time|\b(date|frame)", title.words):
             doubtful.append(column)
+    clear = frame + clear
     if len(clear) > 1 or (doubtful and not clear):
-        answers = [*map(head.label, clear + doubtful), "none"]
+        answers = [*map(head.label, dict.fromkeys(clear + doubtful)), "none"]
         raise AmbiguousTableError("It is not clear which is the time", "time_column", answers)
     return clear
 
@@ -207,13 +206,13 @@ def _chosen(head: Head, chosen: Columns, count: int | None = None) -> list[int]:
         return []
     if count and len(words) != count:
         raise RotationError(f"Give {count} column(s), not {chosen!r}")
-    texts = [title.text for title in head.titles]
+    texts = [title.text.casefold() for title in head.titles]
     columns = []
     for word in words:
         if word.isdecimal() and 1 <= int(word) <= len(texts):
             columns.append(int(word) - 1)
-        elif texts.count(word) == 1:
-            columns.append(texts.index(word))
+        elif texts.count(word.casefold()) == 1:
+            columns.append(texts.index(word.casefold()))
         elif alike := _named(head, (parse_title(word).name or word,)):
             columns += alike
         else:

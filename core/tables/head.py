@@ -8,7 +8,7 @@ from itertools import islice
 from ..errors import RotationError
 from .cells import Lines, is_comment, is_number, split_rows
 from .mapping import LAYOUTS, METRES_IN
-from .titles import UNIT_SPELLED, Title, parse_title
+from .titles import UNIT_SPELLED, Title, parse_title, parse_titles
 
 _SEPARATORS = ",;\t| "
 _SAMPLE_LINES = 220  # the data must start within these
@@ -16,7 +16,7 @@ _SAMPLE_SIZE = 3_000_000  # characters
 _GLANCE = 64  # the cells of a row that are enough to tell what kind of row it is
 _FEWEST_CELLS = 3  # a rotation needs as many
 _COMMENT_MARK = re.compile(r"^\s*(#+|%+|//)\s*(\w+:\s+)?")  # as in "# columns: time x y z"
-_FAMILIAR_TITLE = re.compile(r"frame|time|roll|pitch|yaw|quat|\b(r|q|t|rot)?[wxyz]\b")
+_FAMILIAR_TITLE = re.compile(r"frame|time|roll|pitch|yaw|heading|quat|\b(r|q|t|rot)?[wxyz]\b")
 _STATED_UNIT = re.compile(r"\bunits?\W+(\w+)")
 
 
@@ -61,7 +61,7 @@ def read_head(lines: Lines, layout: str = "AUTO") -> Head:
         start = next((at for at, row in enumerate(rows) if _is_mostly_numbers(row)), first)
     lines.put_back(sample[line_counts[start] :])
 
-    titles = list(map(parse_title, cells))
+    titles = parse_titles(cells)
     if layout != "AUTO":
         titles = _layout_titles(layout, _filled_width(first_row))
     padding = [""] * (len(titles) - len(first_row))
@@ -127,7 +127,9 @@ def _header(above: list[list[str]], first_row: list[str], separator: str) -> tup
 
 
 def _title_cells(row: list[str], separator: str) -> list[str]:
-    if separator == " ":
+    if separator in " \t" and is_comment(row) and "".join(row).count(",") > 1:
+        row = " ".join(row).split(",")  # a comment may list the titles with commas all the same
+    elif separator == " ":
         # A unit in brackets belongs to the word before it.
         return re.split(r"\s+(?![(\[])", _COMMENT_MARK.sub("", " ".join(row)).strip())
     return [_COMMENT_MARK.sub("", cell).strip() for cell in row]
@@ -158,7 +160,7 @@ def _layout_titles(name: str, width: int) -> list[Title]:
         wanted = " or ".join(map(str, layout.widths))
         raise RotationError(f"A {layout.label} file has {wanted} numbers in a row, not {width}")
     cells = layout.titles.split()
-    return list(map(parse_title, cells + [""] * (width - len(cells))))
+    return parse_titles(cells + [""] * (width - len(cells)))
 
 
 def _length_unit(rows: list[list[str]]) -> str | None:

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _SPELLINGS = {
     "DEGREES": "deg degs degree degrees",
     "RADIANS": "rad rads radian radians",
     "SECONDS": "s sec secs second seconds",
-    "MILLISECONDS": "ms msec millis millisecond milliseconds",
-    "MICROSECONDS": "us usec micros microsecond microseconds",
-    "NANOSECONDS": "ns nsec nanos nanosecond nanoseconds",
+    "MILLISECONDS": "ms msec millis millisec millisecond milliseconds",
+    "MICROSECONDS": "us usec micros microsec microsecond microseconds",
+    "NANOSECONDS": "ns nsec nanos nanosec nanosecond nanoseconds",
     "METERS": "m meter meters metre metres",
     "CENTIMETERS": "cm centimeter centimeters centimetre centimetres",
     "MILLIMETERS": "mm millimeter millimeters millimetre millimetres",
@@ -30,7 +30,7 @@ _SYMBOLS = str.maketrans(
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
 _NOT_A_POSE = re.compile(r"(\b|\*)(per\b|rate|speed|vel|gyr|acc|delta|err|std|sigma|cov|bias)")
-_YAW = re.compile(r"(compass ?)?heading|azimuth")
+_HEADING = re.compile(r"(compass ?)?heading|azimuth")
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,14 @@ class Group:
     twins: list[int]  # the columns of a part that has several, if there is one
 
 
+def parse_titles(cells: list[str]) -> list[Title]:
+    """A heading counts as a yaw, unless the table has a yaw of that name too."""
+    titles = list(map(parse_title, cells))
+    names = {title.name for title in titles}
+    as_yaws = [replace(title, words=_HEADING.sub("yaw", title.words)) for title in titles]
+    return [old if new.name in names else new for old, new in zip(titles, as_yaws, strict=True)]
+
+
 def parse_title(cell: str) -> Title:
     spelled = _CAMEL_HUMP.sub(" ", cell).casefold().translate(_SYMBOLS)
     words = _WORD.findall(spelled)
@@ -63,7 +71,7 @@ def parse_title(cell: str) -> Title:
         unit = UNIT_SPELLED[words.pop()]
         if words[-1:] == ["in"]:  # "time in ms"
             words.pop()
-    return Title(" ".join(cell.split()), _YAW.sub("yaw", " ".join(words)), unit)
+    return Title(" ".join(cell.split()), " ".join(words), unit)
 
 
 def groups_of(titles: Sequence[Title], parts: Sequence[str]) -> list[Group]:

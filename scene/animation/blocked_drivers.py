@@ -1,30 +1,25 @@
 """Find Python drivers that Blender would not run, because the file is not trusted."""
 
 import bpy
-from bpy.types import ID, AnimData, Material, ShaderNodeTree
+from bpy.types import ID, AnimData
 
 from ..evaluation import current_scene, watching
 from ..targets import Target
+from .player import private_scene
+from .scene_needs import evaluated_blocks
 
 
 def blocked_driver(targets: list[Target]) -> str | None:
     """One that these targets depend on, in words. What is read of them is then wrong."""
-    # A scene that holds nothing else evaluates just what the targets depend on.
-    scene = bpy.data.scenes.new("Gimbal Kit Drivers")
-    try:
-        with watching(scene, targets):
-            scene.frame_set(current_scene().frame_current)
-            depsgraph = scene.view_layers[0].depsgraph
-            if depsgraph is None or not bpy.app.autoexec_fail:
-                return None
-            for block in bpy.data.user_map():
-                played = block.evaluated_get(depsgraph)
-                is_shading = isinstance(block, Material | ShaderNodeTree)
-                if played.is_evaluated and not is_shading and (path := _failed_path(played)):
-                    return f'the Python driver on {path} of "{block.name}"'
-        return None
-    finally:
-        bpy.data.batch_remove([scene])
+    with private_scene() as scene, watching(scene, targets):
+        scene.frame_set(current_scene().frame_current)
+        depsgraph = scene.view_layers[0].depsgraph
+        if depsgraph is None or not bpy.app.autoexec_fail:
+            return None
+        for block in evaluated_blocks(depsgraph):
+            if path := _failed_path(block.evaluated_get(depsgraph)):
+                return f'the Python driver on {path} of "{block.name}"'
+    return None
 
 
 def _failed_path(block: ID) -> str | None:

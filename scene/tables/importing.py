@@ -96,7 +96,9 @@ def import_table(
     keyed = chosen.items
     if not preview:
         keying = stage(progress, _READING_SHARE, 1)
-        notes += key_poses(poses, within, replace=replace, progress=keying)
+        put_back = key_poses(poses, within, replace=replace, progress=keying)
+        notes += put_back.values()
+        keyed = [target for target in chosen if target not in put_back]
     first = poses[chosen.items[0]]
     all_frames = np.concatenate([each.frames[[0, -1]] for each in poses.values()])
     return ImportReport(

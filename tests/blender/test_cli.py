@@ -115,3 +115,8 @@ def test_a_blocked_driver_fails_only_what_depends_on_it(shot, capsys, trusted):
     assert main(["export", "-", "--object", "Prop"]) == 0
     assert main(["export", "-", "--object", "Wheel"]) == (0 if trusted else 1)
     assert ("-y" in capsys.readouterr().err) != trusted
+
+
+def test_convert_can_keep_the_poses_only(shot, capsys):
+    assert main(["convert", "ZXY", "//new.blend", "--keep", "poses", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["keys_after"] == 2 * 3

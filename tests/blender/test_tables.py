@@ -21,7 +21,7 @@ from scenes import (
 )
 
 from gimbal_kit import api, core
-from gimbal_kit.core.tables.mapping import TableMapping
+from gimbal_kit.api import TableMapping
 
 SWING = {1: (10, 20, 30), 13: (80, -120, 320), 25: (-40, 70, 500)}
 FRAMES = range(1, 26)
