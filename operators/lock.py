@@ -96,7 +96,7 @@ class GIMBAL_KIT_OT_use_order(ActiveOperator):
     def run(self, context: Context) -> None:
         sides = with_twin(self.active(context))
         with self.progress(context) as progress:
-            report = convert_animation(sides, self.order, progress=progress)
+            report = convert_animation(sides, self.order, keep=self.keep, progress=progress)
         self.warn(report.warnings)
         self.report({"WARNING" if report.skipped else "INFO"}, report.summary)
 

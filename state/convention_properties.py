@@ -59,7 +59,7 @@ class ConventionProperties:
     order: EnumProperty(
         name="Order",
         description="The axes of the three turns, first to last",
-        items=[*ORDER_ITEMS, ("OWN", "Own Order", "The active target's order", 100)],
+        items=ORDER_ITEMS,
         options={"SKIP_SAVE"},
     )
     intrinsic: BoolProperty(

@@ -18,7 +18,7 @@ from ..scene.conversion.ranking import (
     OrderRanking,
     OrderRisk,
     joint_ranking,
-    rank_each,
+    rank,
     with_twin,
 )
 from ..scene.targets import label
@@ -99,7 +99,7 @@ def _add_rankings(survey: Survey, context: Context, progress: Progress | None) -
     target = active_target(context)
     sides = with_twin(target) if target else []
     selected = animated_targets(context)
-    rankings = rank_each([*sides, *selected], survey.problems, progress, _memory)
+    rankings = rank([*sides, *selected], survey.problems, progress, _memory)
     if target in rankings:
         shared = joint_ranking([rankings[side] for side in sides if side in rankings])
         survey.names = [side.name for side in sides]
@@ -117,7 +117,3 @@ def _at_risk(rankings: list[OrderRanking]) -> list[AtRisk]:
         if ranking.current and ranking.current.distance < SAFE_DISTANCE
     ]
     return sorted(found, key=lambda entry: entry.risk.distance)
-
-
-def forget_rankings(_settings: object) -> None:
-    forget_surveys()

@@ -18,7 +18,7 @@ from ..obstacles import why_not_editable
 from ..reading import checked_frames, sample_poses
 from ..spaces import Space
 from ..targets import Target, Targets, is_one, label, owner
-from .actions import Clip, clip_of, users_of
+from .actions import Clip
 from .curves import keys_with_defaults, read_keys, write_keys
 from .player import Player, key_times
 from .progress import Progress, stage
@@ -176,7 +176,7 @@ def _path(target: Target, name: str) -> str:
 
 def _key_properties(target: Target, frames: Array, curves: dict[str, Array]) -> None:
     with Transaction([target]) as transaction:
-        clip = _own_active_clip(target, transaction)
+        clip = transaction.own_clip(owner(target))
         for name, values in curves.items():
             if name not in target:
                 target[name] = 0.0
@@ -185,15 +185,6 @@ def _key_properties(target: Target, frames: Array, curves: dict[str, Array]) -> 
                     display.update(subtype="ANGLE")
                 owner(target).update_tag()  # a custom property does not tell Blender of its change
             _key_range(clip, _path(target, name), key_times(frames), values, transaction)
-
-
-def _own_active_clip(target: Target, transaction: Transaction) -> Clip:
-    obj = owner(target)
-    clip = clip_of(obj.animation_data) or transaction.new_clip(obj)
-    if users_of([clip])[clip] - {obj} or why_not_editable(clip.action):
-        clip = transaction.copy(clip)
-        transaction.give(clip, transaction.animation_data(obj))
-    return clip
 
 
 def _key_range(

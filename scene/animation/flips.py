@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from math import radians
 
 import numpy as np
@@ -11,19 +11,19 @@ from bpy.types import FCurve, Object
 from ...core import EulerAngles, RotationError
 from ...core.animation.flips import Flips, quaternion_flips, swap_flips, wrap_flips
 from ...core.inputs import Array
-from ...core.matrices import angle_between
 from ...core.orders import euler_sequence
 from ..channels import rotation_property
 from ..obstacles import why_not_editable
-from ..targets import OneOrMany, Target, Targets, as_targets, label, owner
-from .actions import Clip, clip_of, users_of
+from ..targets import OneOrMany, Target, as_targets, label, owner
+from .actions import Clip, clip_of
 from .clips import Animation, Catalog, Use
 from .curves import read_keys
+from .dependencies import Dependencies
 from .judging import Miss, checked_times, transact
-from .player import Player
+from .lock_frames import played_frames
 from .progress import Progress, stage
-from .strip_times import played_frames
 from .transaction import Transaction
+from .witness import Witness
 
 TOLERANCE = radians(0.01)  # for poses at keys, which only rounding may move
 _TIMES_LISTED = 3
@@ -89,12 +89,14 @@ def remove_flips(
     notes: list[str] = []
     groups = _groups([repair for repair in found if repair.removed], notes)
     count = 0
+    dependencies = Dependencies() if groups else None
     for number, (frames, repairs) in enumerate(groups):
         stage(progress, 0.5, 1)(number / len(groups))
-        misses = _apply(repairs, frames)
+        misses = _apply(repairs, frames, catalog, dependencies)
         count += sum(len(repair.removed) for repair in repairs if repair not in misses)
         for repair, miss in misses.items():
-            notes.append(f"{repair} keeps its flips: without them playback changes by {miss}")
+            what = miss.what or "its pose"
+            notes.append(f"{repair} keeps its flips: removing them changes {what} by {miss}")
     stage(progress, 0, 1)(1)
     report = FlipReport(count)
     report.notes = notes
@@ -113,12 +115,11 @@ def _find(target: Target, animation: Animation, always: bool) -> list[_Repair]:
     mode = target.rotation_mode
     width = len(getattr(target, rotation_property(mode)))
     repairs = []
-    for clip in animation.curves:
-        curves = animation.of(clip, target, rotation_property(mode))
+    for clip, curves in animation.keying(target, rotation_property(mode)).items():
         channels = {i: _read(c) for i, c in curves.items() if i < width and c.keyframe_points}
         if not channels:
             continue
-        repair = _Repair(target, clip, [u for u in animation.uses if u.clip == clip], channels)
+        repair = _Repair(target, clip, animation.uses_by_clip[clip], channels)
         if mode == "QUATERNION":
             _find_sign_changes(repair, always)
         else:
@@ -195,45 +196,41 @@ def _groups(repairs: list[_Repair], notes: list[str]) -> list[tuple[Array, list[
     return [(np.unique(frames), group) for (_, frames), group in groups.items()]
 
 
-def _apply(repairs: list[_Repair], frames: Array) -> dict[_Repair, Miss]:
-    targets = Targets([repair.target for repair in repairs])
-
-    def play() -> Array:
-        with Player(targets) as player:
-            return player.matrices(targets, frames)[..., :3, :3]
-
-    before = play() if len(frames) else None
+def _apply(
+    repairs: list[_Repair], frames: Array, catalog: Catalog, dependencies: Dependencies | None
+) -> dict[_Repair, Miss]:
+    targets = list(dict.fromkeys(repair.target for repair in repairs))
+    witness = Witness(targets, frames, dependencies) if len(frames) else None
 
     def judge(written: list[_Repair]) -> dict[_Repair, Miss]:
-        if before is None:
-            return {}
-        errors = angle_between(before, play())
-        return {
-            repair: Miss(float(frames[error.argmax()]), angle=error.max())
-            for repair, error in zip(repairs, errors.T, strict=True)
-            if repair in written and error.max() > TOLERANCE
-        }
+        changed = [repair.target for repair in written]
+        blamed = witness.compare(changed, TOLERANCE).blamed if witness else {}
+        return {repair: blamed[repair.target] for repair in written if repair.target in blamed}
 
-    return transact(repairs, _write, judge, targets=targets)
+    return transact(repairs, partial(_write, catalog), judge, targets=targets)
 
 
-def _write(repairs: list[_Repair], transaction: Transaction) -> None:
+def _write(catalog: Catalog, repairs: list[_Repair], transaction: Transaction) -> None:
     by_clip: dict[Clip, dict[Object, list[_Repair]]] = defaultdict(lambda: defaultdict(list))
     for repair in repairs:
         # An earlier group may have given the object a copy.
         clip = clip_of(repair.uses[0].holder) or repair.clip
         by_clip[clip][owner(repair.target)].append(repair)
-    users = users_of(list(by_clip))
     for clip, by_object in by_clip.items():
         needs = {frozenset(map(_need, own)) for own in by_object.values()}
-        suits_all = len(needs) == 1 and users[clip] <= by_object.keys()
+        suits_all = len(needs) == 1 and catalog.users.get(clip, set()) <= by_object.keys()
         if suits_all and not why_not_editable(clip.action):
             _rewrite(clip, next(iter(by_object.values())), transaction)
             continue
-        for own in by_object.values():
+        for obj, own in by_object.items():
+            if obj.animation_data and obj.animation_data.use_tweak_mode:
+                raise RotationError(f"{label(obj)} needs a copy of its action; leave tweak mode")
             copy = transaction.copy(clip)
             for use in own[0].uses:
-                transaction.give(copy, use.holder)
+                if use.holder:
+                    transaction.give(copy, use.holder)
+                else:
+                    transaction.stash(copy, obj)
             _rewrite(copy, own, transaction)
 
 

@@ -18,8 +18,8 @@ from ...core.inputs import Array
 from ...core.orders import TAIT_BRYAN_ORDERS
 from ..animation.clips import Catalog
 from ..animation.curves import read_keys
+from ..animation.lock_frames import played_frames
 from ..animation.progress import Progress, stage
-from ..animation.strip_times import played_frames
 from ..channels import rotation_property
 from ..targets import OneOrMany, Target, as_targets, is_one, label, owner
 from .sources import Source, sources
@@ -91,7 +91,7 @@ def rank_orders(
     """
     targets = list(as_targets(target))
     problems: dict[str, str] = {}
-    rankings = rank_each(targets, problems, progress)
+    rankings = rank(targets, problems, progress)
     for name, reason in problems.items():
         raise RotationError(f"{name} {reason}")
     return rankings[targets[0]] if is_one(target) else [rankings[each] for each in targets]
@@ -108,7 +108,7 @@ def best_modes(
     chosen = dict.fromkeys(targets)
     named = {target.name: target for target in chosen if isinstance(target, Object)}
     sides = {target: with_twin(target, named) for target in chosen}
-    rankings = rank_each([side for pair in sides.values() for side in pair], problems, progress)
+    rankings = rank([side for pair in sides.values() for side in pair], problems, progress)
     modes = {}
     for target, pair in sides.items():
         if target not in rankings:
@@ -146,7 +146,7 @@ def joint_ranking(rankings: list[OrderRanking]) -> OrderRanking:
     return OrderRanking(target, _best_first(worst.values(), target), is_stepped)
 
 
-def rank_each(
+def rank(
     targets: Iterable[Target],
     problems: dict[str, str],
     progress: Progress | None = None,
@@ -244,7 +244,3 @@ def _best_first(risks: Iterable[OrderRisk], target: Target) -> list[OrderRisk]:
 
 def _channels(target: Target) -> Array:
     return np.array(getattr(target, rotation_property(target.rotation_mode))[:])
-
-
-def rank(targets: list[Target], _catalog: Catalog, problems: dict[str, str]) -> list[OrderRanking]:
-    return list(rank_each(targets, problems).values())

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from scenes import add, add_rig, constrain, curves, key, link, select, set_rotation, state
 
 from gimbal_kit import api
-from gimbal_kit.scene.animation.angle_keys import key_angles
+from gimbal_kit.api import key_angles
 
 SPIN = {1: (0, 0, 0), 21: (0, 0, 600)}
 

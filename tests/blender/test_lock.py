@@ -137,5 +137,7 @@ def test_a_click_converts_both_sides_and_nothing_else():
     left, right, head = arms()
     bpy.ops.object.mode_set(mode="POSE")
     select_bones(key(head, THROUGH_LOCK), key(left, THROUGH_LOCK))
-    kit.use_order(order="YXZ")
+    key(left, {1: (-70, 75, -80), 21: (80, 75, 70)})
+    kit.use_order(order="YXZ", keep="POSES")
+    assert {len(curve.keyframe_points) for curve in curves(left.id_data)} == {2}
     assert [bone.rotation_mode for bone in (left, right, head)] == ["YXZ", "YXZ", "XYZ"]

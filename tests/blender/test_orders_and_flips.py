@@ -204,3 +204,25 @@ def test_a_swap_stays_where_a_channel_has_no_key_to_carry_it():
     report = api.remove_flips(obj)
     assert (report.notes, len(report.doubtful)) == ([], 1)
     assert_allclose(np.degrees([point.co.y for point in middle]), (70, 101), atol=1e-3)
+
+
+def test_flips_stay_where_a_driver_reads_them():
+    obj = every_12_frames((0, 0, 30), (0, 0, 395), (0, 0, 40))
+    driver = add("Rack").driver_add("location", 0).driver
+    driver.type = "SUM"
+    source = driver.variables.new().targets[0]
+    source.id, source.data_path = obj, "rotation_euler[2]"
+    report = api.remove_flips(obj)
+    assert report == 0
+    assert "Rack" in report.notes[0]
+
+
+def test_bones_with_different_keys_share_one_copy_of_a_shared_action():
+    rig = add_rig()
+    for bone, start in zip(rig.pose.bones, (1, 4, 7), strict=True):
+        poses = {start: (0, 0, 30), start + 12: (0, 0, 395), start + 24: (0, 0, 40)}
+        key(set_rotation(bone, (0, 0, 0)), poses)
+    other = rig.copy()
+    assert api.remove_flips(rig.pose.bones) == 6
+    assert keyed_degrees(rig).max() < 41 < keyed_degrees(other).max()
+    assert len(bpy.data.actions) == 2
