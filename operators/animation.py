@@ -1,5 +1,7 @@
 """Remove flips, and key the panel's angles."""
 
+from contextlib import suppress
+
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
@@ -99,9 +101,10 @@ class GIMBAL_KIT_OT_key_angles(ConventionOperator):
         convention = chosen_convention(self, context)
         start = None
         if self.options.is_invoke and convention.has_angles:
-            shown = reading(settings_of(context), context)
-            if shown.convention.key == convention.key:
-                start = shown.values
+            with suppress(RotationError):  # the panel may have nothing to show
+                shown = reading(settings_of(context), context)
+                if shown.convention.key == convention.key:
+                    start = shown.values
         with self.progress(context) as progress:
             paths = key_angles(
                 target,

@@ -110,12 +110,13 @@ class GIMBAL_KIT_OT_jump_to_worst_frame(ActiveOperator):
 
     target: StringProperty(
         name="Target",
-        description="A selected target as reports name it, in place of the active one",
+        description="A target of the ranking as reports name it, in place of the active one",
         options={"HIDDEN", "SKIP_SAVE"},
     )
 
     def run(self, context: Context) -> None:
-        named = (each for each in animated_targets(context) if label(each) == self.target)
+        listed = [*with_twin(self.active(context)), *animated_targets(context)]
+        named = (each for each in listed if label(each) == self.target)
         risk = rank_orders(next(named, self.active(context))).current
         if risk is None:
             raise RotationError(NO_LOCK)
@@ -160,7 +161,7 @@ def _summary(survey: Survey) -> str:
         parts.append(f"The best order for {names} is {survey.orders[0].order}")
     if survey.at_risk:
         worst = survey.at_risk[0].name
-        parts.append(f'{len(survey.at_risk)} selected come(s) near lock, "{worst}" nearest')
+        parts.append(f'{len(survey.at_risk)} at risk of lock, "{worst}" most')
     elif survey.keyed_count:
         parts.append("Nothing selected comes near lock")
     return ". ".join(parts) or "The selection has no rotation keys"

@@ -28,7 +28,7 @@ from .settings import settings_of
 
 @dataclass(frozen=True)
 class AtRisk:
-    """A selected target that comes near lock in its own order."""
+    """A target that comes near lock in its own order."""
 
     name: str
     label: str
@@ -44,7 +44,7 @@ class Survey:
     names: list[str] = field(default_factory=list)  # the active target, with its other side
     orders: list[OrderRisk] = field(default_factory=list)  # for those together; none without keys
     is_stepped: bool = False
-    keyed_count: int = 0  # of the selected targets
+    keyed_count: int = 0  # of the targets that were ranked
     at_risk: list[AtRisk] = field(default_factory=list)  # worst first
     problems: dict[str, str] = field(default_factory=dict)
     seconds: float = 0  # that it took
@@ -98,14 +98,13 @@ def _subject(context: Context) -> tuple[object, ...]:
 def _add_rankings(survey: Survey, context: Context, progress: Progress | None) -> None:
     target = active_target(context)
     sides = with_twin(target) if target else []
-    selected = animated_targets(context)
-    rankings = rank([*sides, *selected], survey.problems, progress, _memory)
+    rankings = rank([*sides, *animated_targets(context)], survey.problems, progress, _memory)
     if target in rankings:
         shared = joint_ranking([rankings[side] for side in sides if side in rankings])
         survey.names = [side.name for side in sides]
         survey.orders = shared.orders if shared.is_keyed else []
         survey.is_stepped = shared.is_stepped
-    keyed = [rankings[each] for each in selected if each in rankings and rankings[each].is_keyed]
+    keyed = [ranking for ranking in rankings.values() if ranking.is_keyed]
     survey.keyed_count = len(keyed)
     survey.at_risk = _at_risk(keyed)
 

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import PoseBone
 
 from ...core import RotationError, continuous_euler, swing_twist
+from ...core.animation.keys import GENERATED
 from ...core.animation.timeline import LINEAR
 from ...core.axes import BLENDER_AXES
 from ...core.conventions import Convention
@@ -193,6 +194,7 @@ def _key_range(
     """Replace a curve's keys from the first of these times to the last."""
     linear = np.full((len(times), 1), LINEAR, np.uint8)
     new = keys_with_defaults({"co": np.column_stack([times, values]), "interpolation": linear})
+    new["type"][:] = GENERATED  # so that they stand apart from poses in the Dope Sheet
     curve = clip.find(path, 0)
     if curve is None:
         curve = clip.new_curve(path, 0, "Angles")
