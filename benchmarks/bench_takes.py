@@ -12,7 +12,6 @@ from timing import heading, remark, row, run
 import scenes
 
 from gimbal_kit import api
-from gimbal_kit.scene.animation.rotated_takes import rotate_animation
 
 AXIS, kit = (1, 3, 4), bpy.ops.gimbal_kit
 
@@ -137,7 +136,7 @@ def motion_capture() -> None:
 
         def ours(names: list[str] = names, options: dict = options) -> None:
             bones = [bpy.context.object.pose.bones[name] for name in names]
-            assert rotate_animation(bones, AXIS, 0.35, **options) == []
+            assert api.rotate_animation(bones, AXIS, 0.35, **options) == []
 
         def loop(names: list[str] = names, options: dict = options) -> None:
             key_each_frame(names, range(1, 2753), is_local="space" in options)

@@ -1,7 +1,7 @@
 """The transform channels of a batch of targets."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -82,6 +82,23 @@ class Rotations:
     @property
     def with_deltas(self) -> Array:
         return self.matrices if self.deltas is None else self.deltas @ self.matrices
+
+
+def write_channels(targets: Targets, name: str, values: Array) -> None:
+    """Store one property in bulk. Blender does not notice until `tag_moved`."""
+    for group in targets.groups:
+        group.write(name, values[group.places])
+
+
+def tag_moved(targets: Targets) -> None:
+    """Tell Blender that channels were written, which is quicker than to assign each of them."""
+    transform: set[Literal["OBJECT", "DATA", "TIME"]] = {"OBJECT"}
+    for group in targets.groups:
+        if not group.armature:
+            for obj in Targets(group.items).objects:
+                obj.update_tag(refresh=transform)
+        # An assignment tags a whole armature, and makes the editors draw again.
+        group.items[0].location = group.items[0].location
 
 
 def scales(targets: Targets) -> Array:

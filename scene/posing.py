@@ -22,13 +22,15 @@ from .channels import (
     location_locks,
     rotation_locks,
     rotation_property,
+    tag_moved,
     with_length_of,
+    write_channels,
 )
 from .evaluation import update
 from .obstacles import active_constraints, in_ik_chain, only_transform_limits, with_transform_limits
 from .solving import Mounts, Pose, Solver
 from .spaces import WORLD, Space, applied
-from .targets import Targets, assign
+from .targets import Targets
 
 MAX_TURNS = 10_000  # float32 channels are a fifth of a degree apart by then
 ANGLE_TOLERANCE = 5e-5  # radians; above the rounding in a long chain of float32 matrices
@@ -91,7 +93,7 @@ class Posing(Solver):
         self.written = np.zeros(len(targets), bool)
         self.wrong_position = np.zeros(len(targets), bool)
         self._unshown = np.zeros(len(targets), bool)
-        self.aim = goal.reached_from(self._read())
+        self.aim = goal.reached_from(self._read() if goal.relative else self.mounts.pose)
         # What Blender's Rotate would aim for: it takes no notice of constraints.
         self._plain_aim = goal.reached_from(self.mounts.pose)
 
@@ -232,12 +234,11 @@ class Posing(Solver):
         # A target that is only carried along is not touched, and so gets no automatic key.
         chosen = self._unshown & (changed | self.written | (self.above < 0))
         if self.moves:
-            for group in self.targets.where(chosen).groups:
-                # Assigning the rotation tells Blender of this change too.
-                group.write("location", self.locations[chosen][group.places])
+            write_channels(self.targets.where(chosen), "location", self.locations[chosen])
         for mode, in_mode in self.start.modes:
             values = self.values[chosen & in_mode, : channel_count(mode)]
-            assign(self.targets.where(chosen & in_mode), rotation_property(mode), values)
+            write_channels(self.targets.where(chosen & in_mode), rotation_property(mode), values)
+        tag_moved(self.targets.where(chosen))
         self.written |= chosen
         self._unshown[:] = False
         update()

@@ -21,7 +21,7 @@ from ..core.matrices import transposed
 from .ancestry import below, generations, nearest_above, turning_parent
 from .channels import Rotations, locations
 from .hierarchy import location_carriers
-from .spaces import LOCAL_SPACES, Space, applied, moved_points
+from .spaces import LOCAL_SPACES, Space, applied, is_identity, moved_points, product
 from .targets import Targets
 
 GAIN = 0.5  # a round makes progress if it shrinks some target's miss to this part
@@ -38,7 +38,7 @@ class Pose:
     positions: Array
 
     def take(self, rows: Array) -> "Pose":
-        return Pose(self.rotations[rows], self.positions[rows])
+        return Pose(self.rotations.take(rows, axis=0), self.positions.take(rows, axis=0))
 
 
 class Mounts:
@@ -52,7 +52,7 @@ class Mounts:
         self.rotations = Rotations.of(targets)
         self.locations = targets.read("location", 3)
         self.before, self.after = space.channel_maps(targets, self.rotations.deltas)
-        rotations = self.before @ self.rotations.matrices @ self.after
+        rotations = product(self.before, self.rotations.matrices, self.after)
         self.pose = Pose(rotations, np.zeros((len(targets), 3)))
         if moves:
             carriers = location_carriers(targets)
@@ -60,7 +60,9 @@ class Mounts:
                 carriers = np.linalg.inv(space.to_world(targets)) @ carriers
             self.pose.positions = moved_points(carriers, locations(targets))
             # The change of location that makes a unit step along each axis of `before`.
-            self.strides = np.linalg.solve(carriers[:, :3, :3], self.before)
+            self.strides = self.before
+            if not is_identity(carriers[:, :3, :3]):
+                self.strides = np.linalg.solve(carriers[:, :3, :3], self.before)
 
 
 class Solver(ABC):
@@ -162,10 +164,11 @@ class Solver(ABC):
 
     def _solve(self, rows: Array, aim: Pose, *, foresee: bool) -> None:
         """With `foresee`, `seen` takes what the formula says will be seen."""
-        before = self.before[rows]
-        after = self.mounts.after[self.places[rows]]
-        old_locations = self.locations[rows]
-        new = Pose(transposed(before) @ aim.rotations[rows] @ transposed(after), old_locations)
+        before = self.before.take(rows, axis=0)
+        after = self.mounts.after.take(self.places[rows], axis=0)
+        old_locations = self.locations.take(rows, axis=0)
+        wanted = aim.rotations.take(rows, axis=0)
+        new = Pose(product(transposed(before), wanted, transposed(after)), old_locations)
         if self.moves:
             gaps = aim.positions[rows] - self.seen.positions[rows]
             new.positions = old_locations + self._as_locations(rows, gaps)

@@ -1,6 +1,7 @@
 """The spaces that a rotation is read and written in."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from bpy.types import PoseBone
@@ -27,11 +28,14 @@ LOCAL_SPACES = ("PARENT", "REST", "CHANNELS")  # in which a parent's motion does
 
 @dataclass(frozen=True)
 class Space:
+    """What rotations and positions are relative to. OBJECT needs a `reference`."""
+
     name: str = "WORLD"
     reference: Target | None = None
 
     @classmethod
     def checked(cls, name: str, reference: Target | None, targets: Targets) -> "Space":
+        """Raises RotationError unless these targets have such a space."""
         name = one_of(name, OBJECT_SPACES + BONE_SPACES, "space")
         if reference is not None and name == "WORLD":
             name = "OBJECT"
@@ -73,7 +77,7 @@ class Space:
             return None
         armatures = solid_matrices(Targets([owner(bone) for bone in targets]))[:, :3, :3]
         rests = np.array([bone.bone.matrix_local for bone in targets.bones], np.float64)[:, :3, :3]
-        return unmirrored(targets, nearest_orthogonal(armatures @ rests))
+        return _unmirrored(targets, nearest_orthogonal(armatures @ rests))
 
     def rotations(self, targets: Targets) -> Array:
         """The rotations that are seen, as Blender last evaluated them."""
@@ -83,7 +87,7 @@ class Space:
         if unsolved.any():
             hard = targets.where(unsolved)
             solid = self.from_world(hard, unscaled_axes(hard))
-            seen[unsolved] = unmirrored(hard, nearest_orthogonal(solid))
+            seen[unsolved] = _unmirrored(hard, nearest_orthogonal(solid))
         rest = self.rest(targets)
         return seen if rest is None else seen @ transposed(rest)
 
@@ -117,10 +121,11 @@ class Space:
 
     def channel_maps(self, targets: Targets, deltas: Array | None) -> tuple[Array, Array]:
         """`before` and `after`: but for constraints, channels show as `before @ them @ after`."""
-        before = nearest_orthogonal(self.from_world(targets, carriers(targets)))
+        before = self.from_world(targets, carriers(targets))
         after = np.tile(np.eye(3), (len(targets), 1, 1))
-        if (signs := _handedness_signs(targets, before)) is not None:
-            after *= signs
+        if not is_identity(before):
+            before = nearest_orthogonal(before)
+            after *= _handedness_signs(targets, before)
         if (rest := self.rest(targets)) is not None:
             after = after @ transposed(rest)
         return before if deltas is None else before @ deltas, after
@@ -145,16 +150,25 @@ def applied(matrices: Array, vectors: Array) -> Array:
     return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
-def unmirrored(targets: Targets, orthogonal: Array) -> Array:
-    signs = _handedness_signs(targets, orthogonal)
-    return orthogonal if signs is None else orthogonal * signs
+def is_identity(matrices: Array) -> bool:
+    """Whether all these 3x3 matrices do nothing, as for objects with no parent."""
+    return bool((matrices == np.eye(3)).all())
 
 
-def _handedness_signs(targets: Targets, orthogonal: Array) -> Array | None:
-    """Column signs that make rotations of these matrices, or None if they all are."""
-    mirrored = volume(orthogonal) < 0
-    if not mirrored.any():
-        return None
+def product(*factors: Array) -> Array:
+    """Stacks of 3x3 matrices multiplied in turn. To skip the identity saves much on long stacks."""
+    needed = [each for each in factors if not (is_identity(each[:1]) and is_identity(each))]
+    return reduce(np.matmul, needed or factors[:1])
+
+
+def _unmirrored(targets: Targets, orthogonal: Array) -> Array:
+    return orthogonal * _handedness_signs(targets, orthogonal)
+
+
+def _handedness_signs(targets: Targets, orthogonal: Array) -> Array:
+    """Column signs that make rotations of these matrices."""
     signs = np.ones((len(targets), 1, 3))
-    signs[mirrored, 0] = mirror_signs(targets.where(mirrored))
+    mirrored = volume(orthogonal) < 0
+    if mirrored.any():
+        signs[mirrored, 0] = mirror_signs(targets.where(mirrored))
     return signs

@@ -28,8 +28,13 @@ def write_matrix(
     relative_to: Target | None = None,
     position: ArrayLike | None = None,
 ) -> list[str]:
-    """Give targets a rotation, and a position if there is one: the same for all, or one each."""
-    targets, rotations = as_targets(target), nearest_rotation(matrix)
+    """Give targets a rotation, as (3, 3) or (4, 4) for all or as one for each. Returns notes.
+
+    `position` is (3,) or (targets, 3), in Blender units and in the same space.
+    Raises RotationError for a bad matrix, position or space, or a target that cannot be posed.
+    """
+    targets = as_targets(target)
+    rotations = nearest_rotation(matrix)
     if rotations.shape[:-2] not in ((), (len(targets),)):
         raise RotationError(f"Got {rotations.size // 9} rotations for {len(targets)} target(s)")
     within = Space.checked(space, relative_to, targets)
@@ -58,7 +63,11 @@ def write_euler(
     space: str = "WORLD",
     relative_to: Target | None = None,
 ) -> list[str]:
-    """Give targets the rotation of these angles, which are in the order's own sequence."""
+    """Give targets the rotation of these angles: (3,) or (targets, 3), in radians. Returns notes.
+
+    The angles are in the order's own sequence. Raises RotationError as `write_matrix` does, and for
+    an unknown order.
+    """
     matrix = matrix_from_euler(angles, order, intrinsic=intrinsic, clockwise=clockwise)
     return write_matrix(target, matrix, space=space, relative_to=relative_to)
 
@@ -74,7 +83,9 @@ def rotate(
 ) -> list[str]:
     """Turn targets about an axis in WORLD or their LOCAL space, through a world point or in place.
 
-    `key=False` inserts no keys even though auto-keying is on.
+    `axis` and `pivot` are (3,), and `angle` is in radians. `key=False` inserts no keys even though
+    auto-keying is on. Returns notes. Raises RotationError for a zero axis, more than MAX_TURNS
+    turns, or a target that cannot be posed.
     """
     batch = as_targets(targets)
     return pose(batch, lambda: turn_goal(batch, axis, angle, pivot, space), key=key)
@@ -102,7 +113,9 @@ def world_axes(targets: Targets, direction: Array, space: str) -> Array:
 def checked_turn(
     axis: ArrayLike, angle: float, pivot: ArrayLike | None
 ) -> tuple[Array, float, Array | None]:
-    direction, turn = unit_axis(axis), finite(angle, "angle")
+    """A caller's axis at unit length, angle and pivot. Raises RotationError for bad ones."""
+    direction = unit_axis(axis)
+    turn = finite(angle, "angle")
     point = None if pivot is None else finite(pivot, "pivot", (3,))
     if direction.ndim > 1 or turn.ndim > 0 or (point is not None and point.ndim > 1):
         raise RotationError("Give one axis, one angle and at most one pivot")
@@ -112,7 +125,7 @@ def checked_turn(
 def pose(
     targets: Targets, make_goal: Callable[[], Goal], space: Space = WORLD, *, key: bool = True
 ) -> list[str]:
-    """Bring targets to a goal, which is made once they are evaluated."""
+    """Bring targets to a goal, which is made once they are evaluated. Returns notes."""
     require_posable(targets)
     with evaluated(targets, space.references):
         goal = make_goal()

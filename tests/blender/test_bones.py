@@ -159,3 +159,18 @@ def test_a_bone_that_stays_whole_under_a_flat_parent(flat, inherit_scale):
     if np.linalg.svd(world(bone)[:3, :3], compute_uv=False)[2] > 0.01:
         assert degrees_apart(seen(bone), euler(10, 20, 30)) < 1e-3
     assert degrees_apart(api.read_matrix(bone), euler(10, 20, 30)) < 1e-3
+
+
+@pytest.mark.parametrize("locked", [False, True])
+def test_a_deep_chain_is_written_in_a_few_updates(locked):
+    bones = list(add_rig(60).pose.bones)
+    for bone in bones:
+        bone.rotation_mode, bone.lock_rotation[1] = "XYZ", locked
+    angles, updates = np.random.default_rng(0).uniform(-1, 1, (60, 3)), []
+    bpy.app.handlers.depsgraph_update_post.append(lambda *_: updates.append(1))
+    notes = api.write_euler(bones, angles)
+    assert len(updates) < 10
+    assert bool(notes) == locked
+    if not locked:
+        wanted = [euler(*np.degrees(row)) for row in angles]
+        assert degrees_apart([seen(bone) for bone in bones], wanted) < 3e-3

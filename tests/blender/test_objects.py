@@ -299,3 +299,45 @@ def test_a_turn_that_makes_blenders_matrix_infinite_is_taken_back():
     with pytest.raises(api.RotationError, match='"Child" has NaN or infinity'):
         api.rotate([other, child], (0, 0, 1), 1, pivot=(1, 0, 0))
     assert (channels(child), channels(other)) == before
+
+
+@pytest.mark.parametrize("space", ["WORLD", "PARENT", "OBJECT", "CHANNELS"])
+def test_a_position_is_written_in_the_same_space(space):
+    parent, child = family("XYZ")
+    reference = add("Ref", (9, 8, 7), location=(3, 2, 1), scale=(5, 5, 5))
+    options = {"space": space, "relative_to": reference if space == "OBJECT" else None}
+    assert api.write_matrix(child, euler(40, 50, 60), position=(1, -2, 3), **options) == []
+    origin = world(child)[:, 3]
+    found = {
+        "WORLD": origin,
+        "PARENT": np.linalg.inv(world(parent)) @ origin,
+        "OBJECT": np.linalg.inv(world(reference)) @ origin * 5,
+        "CHANNELS": child.location,
+    }
+    assert_allclose(found[space][:3], (1, -2, 3), atol=1e-5)
+    if space == "CHANNELS":
+        assert_allclose(np.degrees(child.rotation_euler), (40, 50, 60), atol=1e-4)
+
+
+def test_a_position_beyond_float32_is_refused():
+    with pytest.raises(api.RotationError, match="limit"):
+        api.write_matrix(add(), np.eye(3), position=(1e300, 0, 0))
+
+
+def test_a_child_stays_with_a_parent_that_a_lock_holds():
+    parent = add("Parent", lock_rotation=(True, True, True))
+    child = add("Child", (10, 20, 30), parent=parent)
+    before = channels(child)
+    (note,) = api.rotate([child, parent], (1, 3, 4), 1)
+    assert '"Parent"' in note
+    assert channels(child) == before
+
+
+def test_two_constraints_at_once_are_worked_through():
+    leader, obj = add("Leader"), add(degrees=(10, 20, 30))
+    constrain(obj, "CHILD_OF", target=leader)
+    constrain(obj, "COPY_ROTATION", target=leader, mix_mode="AFTER")
+    world(obj)
+    leader.rotation_euler = (1.5, -0.7, 2)
+    assert api.write_euler(obj, np.radians((40, 50, 60))) == []
+    assert degrees_apart(seen(obj), euler(40, 50, 60)) < 3e-3
