@@ -10,13 +10,12 @@ from ...core.animation.keys import FREE, Keys
 from ...core.channels import with_locks
 from ...core.inputs import Array
 from ..channels import location_locks, rotation_locks
-from ..obstacles import obstacles, why_not_editable
+from ..obstacles import obstacles
 from ..targets import Target, Targets, label, owner
-from .actions import Clip, active_curves, clip_of, users_of
+from .actions import Clip, active_curves
 from .auto_keying import group_name
 from .curves import (
     CurveIndex,
-    address,
     index_curves,
     keys_with_defaults,
     plays,
@@ -24,6 +23,7 @@ from .curves import (
     write_keys,
 )
 from .judging import Miss
+from .paths import address
 from .transaction import Transaction
 
 SAME_TIME = 0.011  # Blender would merge keys that are this near
@@ -90,10 +90,9 @@ class KeyWriter:
             raise RotationError(f"{label(target)} has a locked or baked {curve.data_path} curve")
         old = read_keys(curve)
         self.transaction.on_undo(write_keys, curve, old)
-        new = {name: rows.copy() for name, rows in keys_with_defaults(keys).items()}
-        first, last = new["co"][[0, -1], 0]
-        joins_start = joined and _meets(curve, new["co"][0])
-        joins_end = joined and _meets(curve, new["co"][-1])
+        first, last = keys["co"][[0, -1], 0]
+        joins_start = joined and _meets(curve, keys["co"][0])
+        joins_end = joined and _meets(curve, keys["co"][-1])
         start = first + SAME_TIME if joins_start else first - SAME_TIME
         end = last - SAME_TIME if joins_end else last + SAME_TIME
         if not may_replace and ((old["co"][:, 0] > start) & (old["co"][:, 0] < end)).any():
@@ -102,6 +101,10 @@ class KeyWriter:
                 "choose Replace Keys to overwrite them"
             )
 
+        if (abs(old["co"][:, 0] - old["co"][:, 0].clip(first, last)) <= SAME_TIME).all():
+            write_keys(curve, keys)
+            return
+        new = {name: rows.copy() for name, rows in keys_with_defaults(keys).items()}
         if joins_start and old["co"][0, 0] < first - SAME_TIME:
             _join(new, 0, _split(curve, first), ["handle_left"])
         if joins_end and old["co"][-1, 0] > last + SAME_TIME:
@@ -115,14 +118,9 @@ class KeyWriter:
 
     def _own_clip(self, obj: Object) -> tuple[Clip, CurveIndex]:
         if obj not in self._clips:
-            animation = self.transaction.animation_data(obj)
-            if animation.use_tweak_mode:
+            if obj.animation_data and obj.animation_data.use_tweak_mode:
                 raise RotationError(f"{label(obj)} is in NLA tweak mode; leave that first")
-            clip = clip_of(animation) or self.transaction.new_clip(obj)
-            is_shared = clip.action.users > 1 and users_of([clip])[clip] - {obj}
-            if is_shared or why_not_editable(clip.action):
-                clip = self.transaction.copy(clip)
-                self.transaction.give(clip, animation)
+            clip = self.transaction.own_clip(obj)
             self._clips[obj] = clip, index_curves(clip.curves, obj)
         return self._clips[obj]
 

@@ -7,6 +7,7 @@ playback. Where Blender's playback then shows a miss, the solver measures what t
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,7 @@ class KeyedTurn(ABC):
         self.progress = progress
         self.reader = CurveReader()
         self.tries = 0
+        self._done = 0.0
         self.is_corrected = np.zeros(len(targets), bool)
         self._is_hopeless = np.zeros(len(targets), bool)
         self._lock_notes: dict[Target, str] = {}
@@ -100,7 +102,7 @@ class KeyedTurn(ABC):
 
     def run(self, *, overwrite: bool) -> dict[Target, str]:
         """Returns a note for each target that is left as it was."""
-        wanted = self._aim(self.checked, self.played(self.checked))
+        wanted = self._aim(self.checked, self.original)
         misses = transact(
             self.targets.items,
             lambda waiting, transaction: self._write(waiting, transaction, overwrite),
@@ -116,8 +118,14 @@ class KeyedTurn(ABC):
         }
         return notes | self._lock_notes
 
-    def played(self, times: Array) -> Pose:
-        return Pose(*sample_poses(self.targets, WORLD, scene_frames(times), player=self.player))
+    @cached_property
+    def original(self) -> Pose:
+        """What plays at the checked times, before any change."""
+        return self._played()
+
+    def _played(self) -> Pose:
+        frames = scene_frames(self.checked)
+        return Pose(*sample_poses(self.targets, WORLD, frames, player=self.player))
 
     def times_to_check(self, marks: Array) -> Array:
         most = np.clip(SAMPLES_CHECKED // len(self.targets), FEWEST_CHECKED, MOST_CHECKED)
@@ -176,6 +184,14 @@ class KeyedTurn(ABC):
             is_erratic = base.erratic or bool(self.is_corrected[places].any())
             motion = replace(base, sample=sample, sweeps=base.sweeps + sweeps, erratic=is_erratic)
             yield from zip(places.tolist(), self.fitted(motion, quantity, tolerance), strict=True)
+            self._report(
+                (places.max() + 1) / len(self.targets) * (1 if name == "location" else 0.7)
+            )
+
+    def _report(self, fraction: float) -> None:
+        """Tell how far this try has come. Each try takes half of what is left."""
+        self._done = max(self._done, 1 - 0.5**self.tries * (1 - fraction / 2))
+        stage(self.progress, 0, 1)(self._done)
 
     def _write(self, waiting: list[Target], transaction: Transaction, overwrite: bool) -> None:
         chosen = np.isin(np.arange(len(self.targets)), [self._places[each] for each in waiting])
@@ -208,8 +224,7 @@ class KeyedTurn(ABC):
             target: blank if slack else replace(blank, positions=None)
             for target, slack in zip(self.targets, self.slack, strict=True)
         }
-        progress = stage(self.progress, 1 - 0.5 ** (self.tries - 1), 1 - 0.5**self.tries)
-        keying = Keying(poses, WORLD, self.player, progress)
+        keying = Keying(poses, WORLD, self.player, stage(self._report, 0, 0.5))
         rows = np.arange(len(keying.frames))
         by_time = rows.reshape(len(self.targets), len(times)).T
         keying.take_present_channels()
@@ -250,7 +265,7 @@ class KeyedTurn(ABC):
         return self.poses.seen(self.angles(times)[:, None], base, carriers)
 
     def _judge(self, waiting: list[Target], wanted: Pose) -> dict[Target, Miss]:
-        seen = self.played(self.checked)
+        seen = self._played()
         angles = angle_between(seen.rotations, wanted.rotations)
         angles = np.where(self.is_judged(positions=False), angles, 0)
         distances = np.linalg.norm(seen.positions - wanted.positions, axis=-1)

@@ -150,7 +150,10 @@ class _Orbit(KeyedTurn):
     def put(self, writer: KeyWriter, new: NewKeys) -> None:
         target = self.targets.items[new.place]
         channels = dict(enumerate(new.channels))
-        if new.name != "location" and not self.is_corrected[new.place]:
+        if (
+            new.name in ("rotation_euler", "rotation_axis_angle")
+            and not self.is_corrected[new.place]
+        ):
             # A channel that has only to stay, and does so already, is left alone.
             old = self.reader.values(target, new.name, self.checked)
             for index, keys in enumerate(new.channels):

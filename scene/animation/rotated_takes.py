@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import cast
 
 import numpy as np
@@ -20,8 +19,6 @@ from ...core.animation.timeline import (
     STRIDE,
     Motion,
     by_track,
-    frames_of,
-    track_of,
 )
 from ...core.animation.tracks import Track, TrackBatch, batches
 from ...core.inputs import Array, ArrayLike, finite, one_of
@@ -86,14 +83,17 @@ def rotate_animation(
         return []
     with evaluated(chosen):
         carriers = seen_carriers(chosen)
+    scene = current_scene()
+    scene_range = key_times(np.array([scene.frame_start, scene.frame_end]))
+    marks = np.union1d(key_marks(chosen), scene_range)
     with Player(chosen) as player:
-        first = start if math.isfinite(start) else min(end, _extent(chosen)[0])
+        first = start if math.isfinite(start) else min(end, marks[0])
         (poses,) = [
             TurnedPoses(about, carriers, view(chosen))
             for view in player.visit(scene_frames(np.array([first])))
         ]
         job = _Rotation(
-            chosen, poses, player, progress, angle, (start, end), keeps_poses, tolerance
+            chosen, poses, player, progress, angle, (start, end), marks, keeps_poses, tolerance
         )
         missed = job.run(overwrite=True)
     baked = [target for target in job.baked if target not in missed]
@@ -109,6 +109,7 @@ class _Rotation(KeyedTurn):
         progress: Progress | None,
         angle: float,
         span: tuple[float, float],
+        marks: Array,
         keeps_poses: bool,
         tolerance: float,
     ) -> None:
@@ -121,7 +122,7 @@ class _Rotation(KeyedTurn):
         # The turn comes in over the frame before the range, and goes out over the one after it.
         edges = np.array([self.start - 1, self.start, self.end, self.end + 1])
         self.edges = edges[np.isfinite(edges)]
-        self.marks = np.union1d(np.append(key_marks(targets), _extent(targets)), self.edges)
+        self.marks = np.union1d(marks, self.edges)
         if keeps_poses:
             self._pose_times = {
                 positions: [self._own_poses(target, positions) for target in targets]
@@ -135,7 +136,7 @@ class _Rotation(KeyedTurn):
 
         self.slack = np.zeros(len(targets))
         if poses.line.pivot is not None:
-            radii = poses.radii(self.played(self.checked).positions).max(axis=0)
+            radii = poses.radii(self.original.positions).max(axis=0)
             # An angle's worth of the radius, but a long path is held as tightly as a short one.
             self.slack = self.tolerance * radii.clip(max=1)
 
@@ -153,7 +154,7 @@ class _Rotation(KeyedTurn):
             played = TrackBatch(tracks, splined=self.keeps_poses)
             motion = played.motion(played.mode, with_easing=self.keeps_poses)
             if name == "location":
-                motion.sample = played._played
+                motion.sample = played.values
                 motion.sweeps[:] = 0
             # Start on the old values, with their whole turns and their sign.
             motion.anchors = [played.at_keys[track.start] for track in by_track(motion.keys)]
@@ -275,13 +276,6 @@ class _Rotation(KeyedTurn):
         before = self.marks[np.searchsorted(self.marks, times, side="right") - 1]
         after = self.marks[np.searchsorted(self.marks, times)]
         return np.where(after - before <= 1, before, times)
-
-
-def _extent(targets: Targets) -> Array:
-    """The first and last time of the scene and of the keys that bear on the targets."""
-    scene = current_scene()
-    times = np.append(key_marks(targets), key_times(np.array([scene.frame_start, scene.frame_end])))
-    return np.array([times.min(), times.max()])
 
 
 def _still_keys(times: Array, value: float) -> Keys:

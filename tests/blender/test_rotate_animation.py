@@ -19,7 +19,6 @@ from scenes import (
 from turns import about
 
 from gimbal_kit import api
-from gimbal_kit.scene.animation.rotated_takes import rotate_animation
 
 AXIS, PIVOT = np.array((1, 3, 4)), np.array((0.5, 0, -1))
 POSES = {1: (0, 10, 0), 12: (40, 50, 20), 20: (10, -30, 70), 40: (-50, 0, 120)}
@@ -36,7 +35,7 @@ def walker(mode="XYZ", interpolation=None, **properties):
 
 def assert_turns(targets, times=TIMES, keyed=None, **options):
     wanted = about(AXIS, 70, PIVOT) @ play(targets, times)
-    notes = rotate_animation(keyed or targets, AXIS, np.radians(70), pivot=PIVOT, **options)
+    notes = api.rotate_animation(keyed or targets, AXIS, np.radians(70), pivot=PIVOT, **options)
     played = play(targets, times)
     assert degrees_apart(polar(played), polar(wanted)) < np.degrees(
         options.get("tolerance", 1.75e-3)
@@ -64,7 +63,7 @@ def test_a_finer_tolerance_holds():
 def test_without_a_pivot_the_path_stays():
     obj = walker()
     before = play([obj], TIMES)
-    assert rotate_animation(obj, (0, 0, 1), 1) == []
+    assert api.rotate_animation(obj, (0, 0, 1), 1) == []
     assert (play([obj], TIMES)[..., 3] == before[..., 3]).all()
     assert key_times(obj, "rotation_euler") == [list(POSES)] * 3
 
@@ -95,7 +94,7 @@ def test_bones_turn_as_rotate_would_turn_them_at_each_frame(space, chosen):
     rig = random_walk(add_rig(4, connect=True), "XYZ", 48)
     bones = [rig.pose.bones[number] for number in chosen]
     before, turned = polar(play(bones, TIMES)), turn(AXIS, -20)
-    assert rotate_animation(bones, AXIS, np.radians(-20), space=space) == []
+    assert api.rotate_animation(bones, AXIS, np.radians(-20), space=space) == []
     wanted = before @ turned if space == "LOCAL" else turned @ before
     assert degrees_apart(polar(play(bones, TIMES)), wanted) < 0.1
 
@@ -105,7 +104,7 @@ def test_a_line_on_the_parent_turns_with_it():
     arm = walker(parent=body)
     bodies, arms = polar(play([body, arm], TIMES)).swapaxes(0, 1)
     bpy.context.scene.frame_set(1)
-    assert rotate_animation(arm, (1, 0, 0), np.radians(20), line="PARENT") == []
+    assert api.rotate_animation(arm, (1, 0, 0), np.radians(20), line="PARENT") == []
     wanted = bodies @ turn((1, 0, 0), 20) @ bodies.swapaxes(1, 2) @ arms
     assert degrees_apart(polar(play([arm], TIMES))[:, 0], wanted) < 0.1
 
@@ -130,7 +129,7 @@ def test_key_poses_keep_their_times_and_styles(mode, parented):
     for curve in curves(obj)[3:]:
         curve.keyframe_points[1].type, curve.keyframe_points[1].interpolation = "EXTREME", "BACK"
     wanted = turn(AXIS, 70) @ polar(play([obj], POSES))
-    assert rotate_animation(obj, AXIS, np.radians(70), keep="POSES") == []
+    assert api.rotate_animation(obj, AXIS, np.radians(70), keep="POSES") == []
     assert degrees_apart(polar(play([obj], POSES)), wanted) < 1e-3
     for curve in curves(obj)[3:]:
         assert [point.co.x for point in curve.keyframe_points] == list(POSES)
@@ -144,7 +143,7 @@ def test_key_poses_in_a_range():
     wanted = play([obj], POSES)
     wanted[1:3] = about(AXIS, 70, PIVOT) @ wanted[1:3]
     span = {"frame_start": 10, "frame_end": 30}
-    assert rotate_animation(obj, AXIS, np.radians(70), pivot=PIVOT, keep="POSES", **span) == []
+    assert api.rotate_animation(obj, AXIS, np.radians(70), pivot=PIVOT, keep="POSES", **span) == []
     assert degrees_apart(polar(play([obj], POSES)), polar(wanted)) < 1e-3
     assert key_times(obj) == [[1, 15, 40]] * 3 + [list(POSES)] * 3
 
@@ -197,7 +196,7 @@ def test_a_shared_action_and_unkeyed_edits_stay():
     bpy.context.scene.collection.objects.link(other)
     before = play([other], TIMES)
     obj.location.z = other.location.z = 7
-    assert rotate_animation(obj, AXIS, 1) == []
+    assert api.rotate_animation(obj, AXIS, 1) == []
     assert obj.location.z == other.location.z == 7
     assert (play([other], TIMES) == before).all()
 
@@ -232,5 +231,5 @@ def test_bad_input_changes_nothing(options, cause):
     obj = walker()
     before = state()
     with pytest.raises(api.RotationError, match=cause):
-        rotate_animation(obj, AXIS, 1, **options)
+        api.rotate_animation(obj, AXIS, 1, **options)
     assert state() == before
