@@ -124,7 +124,9 @@ class CellReader:
         parts: list[Cells] = []
         for block in lines.blocks():
             # The first block shows the decimal mark, so it is always read with care.
-            cells = self._read_plain(block) if parts else None
+            cells = None
+            if parts:
+                cells = self._read_plain(block) or self._read_plain(self._with_nans(block))
             parts.append(cells or self._read_with_care(block, lines))
             if self._row_count > MAX_ROWS + _HEAD_ROOM:
                 raise RotationError(f"The table has more rows than the limit of {MAX_ROWS:,}")
@@ -161,6 +163,16 @@ class CellReader:
         self._row_count += len(lines)
         texts = [table[f"f{column}"].tolist() for column in self.text_columns]
         return Cells(rows, numbers, self._label_places(texts, len(rows)))
+
+    def _with_nans(self, block: str) -> str:
+        """The block with its empty cells spelt as numpy takes them, so that dropouts are quick."""
+        gap = self.separator
+        # A name may be empty, and so may a row, which is no dropout.
+        if self.text_columns or gap == " " or f"\n{gap}" in f"\n{block}":
+            return block
+        for _ in range(2):  # one pass fills only every other cell of a run
+            block = block.replace(gap + gap, f"{gap}nan{gap}")
+        return block.replace(f"{gap}\n", f"{gap}nan\n")
 
     def _read_with_care(self, block: str, following: Lines) -> Cells:
         lines = io.StringIO(block).readlines()

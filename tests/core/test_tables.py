@@ -242,6 +242,13 @@ def test_rows_far_down_are_read_as_the_first_are(separator, odd_row, outcome):
     assert_allclose(odd.values[:, 0], np.arange(1, 30_001, 2) / 8)
 
 
+@pytest.mark.parametrize(("odd_row", "dropouts"), [("0,,,", 1), (",,,", 0)])
+def test_a_dropout_far_down_is_no_empty_row(odd_row, dropouts):
+    rows = [f"{n},10,20,30" for n in range(1, 1001)]
+    table = read("\n".join(["frame,x,y,z", *rows, odd_row, ""]))
+    assert (len(table.series[0].clock), table.dropouts) == (1000, dropouts)
+
+
 def test_memory_follows_the_columns_used(tmp_path):
     def peak(row_count):
         path = tmp_path / "wide.csv"
