@@ -126,6 +126,11 @@ class TestOwnAxes:
             kit.align_axis(towards="CURSOR")
         assert state() == before
 
+    def test_the_operator_swings_about_a_chosen_pivot(self):
+        select(obj := add(location=(0, 0, 2)))
+        kit.align_axis(axis=(1, 0, 0), pivot="WORLD")
+        assert_allclose(origin(obj), (2, 0, 0), atol=1e-5)
+
     def test_along_a_line_of_the_active_object_which_stays(self):
         obj, ramp = add(location=(3, 0, 0)), add("Ramp", (0, 30, 0))
         select(obj, ramp)
@@ -222,6 +227,13 @@ class TestKeptLine:
         assert_allclose(np.array(second.matrix), fixed)
         assert_allclose(first.y_axis, second.y_axis, atol=1e-5)
         assert_allclose(first.head, (0.2, 0.1, 0), atol=1e-5)
+
+    def test_it_is_kept_flipped(self):
+        select(add("From"), add("To", location=(0, 3, 0)))
+        kit.keep_line(source="BETWEEN", clockwise=True)
+        select(probe := add("Probe", location=(1, 0, 0)))
+        kit.rotate_about_axis(source="KEPT", angle=np.pi / 2)
+        assert_allclose(origin(probe), turn((0, -1, 0), 90)[:, 0], atol=1e-5)
 
     def test_it_needs_a_kept_line_and_a_second_one(self):
         select(add())

@@ -138,6 +138,23 @@ def test_an_own_keying_set_with_paths_that_lead_nowhere(preferences, grouping):
     assert ours == theirs != {}
 
 
+def test_a_path_overrides_its_keying_set(preferences):
+    def build(scene):
+        obj = prop()
+        obj.keyframe_insert("scale", frame=1)
+        obj.keyframe_insert("delta_scale", frame=1)
+        scene.tool_settings.use_keyframe_insert_keyingset = True
+        keying_set = scene.keying_sets.new()
+        keying_set.use_insertkey_override_needed = keying_set.use_insertkey_needed = True
+        keying_set.paths.add(obj, "scale")
+        keying_set.paths.add(obj, "delta_scale").use_insertkey_override_needed = True
+        return obj
+
+    theirs, ours = both_ways(build)
+    assert ours == theirs
+    assert {len(points) for points in ours.values()} == {1, 2}
+
+
 def test_a_visual_keying_set_keys_what_is_seen(preferences):
     obj, scene = prop(), bpy.context.scene
     constrain(obj, "COPY_ROTATION", target=add("Tilt", (30, 0, 0)), mix_mode="AFTER")

@@ -105,6 +105,13 @@ def test_it_survives_gltf(tmp_path, parenting):
     assert_allclose(play([bpy.data.objects["Door"]], FRAMES), before, atol=1e-3)
 
 
+def test_it_joins_the_objects_collection():
+    door, doors = bpy.data.objects.new("Door", None), bpy.data.collections.new("Doors")
+    bpy.context.scene.collection.children.link(doors)
+    doors.objects.link(door)
+    assert api.add_hinge(door, AXIS, PIVOT).users_collection == (doors,)
+
+
 def test_an_unkeyed_edit_stays():
     door = door_on("object")
     door.rotation_euler.x = 2

@@ -52,6 +52,14 @@ def test_proportional_editing_applies_to_the_operator_but_not_to_scripts():
     assert_allclose(array([vertex.co for vertex in mesh.verts])[~top], after[~top])
 
 
+def test_connected_only_leaves_loose_parts():
+    mesh = edited_cube(lambda place: place.z > 0)
+    loose = mesh.verts.new((1, 1, 1.5))
+    tools().use_proportional_edit = tools().use_proportional_connected = True
+    rotate()
+    assert loose.co[:] == (1, 1, 1.5)
+
+
 def test_proportional_editing_of_objects():
     near = add("Near", location=(2, 0, 0))
     select(add())
