@@ -10,6 +10,7 @@ from .scene.animation.angle_keys import key_angles
 from .scene.animation.flips import FlipReport, remove_flips
 from .scene.animation.hinges import add_hinge
 from .scene.animation.orbit import orbit
+from .scene.animation.rotated_takes import rotate_animation
 from .scene.conventions import read_as, read_text, sample_as, write_as, write_text
 from .scene.conversion.converting import convert_animation
 from .scene.conversion.ranking import OrderRanking, OrderRisk, rank_orders
@@ -46,6 +47,7 @@ __all__ = [
     "read_text",
     "remove_flips",
     "rotate",
+    "rotate_animation",
     "rotate_elements",
     "sample_as",
     "sample_euler",

@@ -117,4 +117,4 @@ class GIMBAL_KIT_OT_key_angles(ConventionOperator):
         self.report({"INFO"}, f"Keyed {', '.join(paths)}")
 
 
-CLASSES = (*lock.CLASSES, GIMBAL_KIT_OT_remove_flips, GIMBAL_KIT_OT_key_angles)
+CLASSES = (GIMBAL_KIT_OT_remove_flips, GIMBAL_KIT_OT_key_angles)

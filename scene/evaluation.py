@@ -3,23 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import cast
 
 import bpy
 import numpy as np
 from bpy.types import ID, CopyLocationConstraint, FCurve, Object, PoseBone, Scene
 
-from ..core.inputs import Array
 from .targets import Target, Targets, bones_of, bulk, owner
 
 WATCHED_BY_EACH = 32  # naming a constraint takes time cubic in their number
-_POSE_WIDTHS = {
-    "location": 3,
-    "rotation_euler": 3,
-    "rotation_quaternion": 4,
-    "rotation_axis_angle": 4,
-    "scale": 3,
-}
 
 
 def current_scene() -> Scene:
@@ -113,37 +105,3 @@ def _hidden(targets: Targets) -> Iterator[Object]:
             absent = ~np.isin(group.session_uids, bulk(shown, "session_uid", 1, np.int32))
             suspects = Targets(suspects).where(absent)
         yield from (obj for obj in map(owner, suspects) if not obj.visible_get())
-
-
-@contextmanager
-def frame_kept() -> Iterator[set[tuple[Any, str]]]:
-    """Come back to the current frame, and to any pose that has not been keyed yet.
-
-    Yields a set for the targets and properties that have new keys, and should show those instead.
-    """
-    scene = current_scene()
-    frame, subframe = scene.frame_current, scene.frame_subframe
-    rigs = (obj.pose.bones for obj in scene.objects if obj.pose)
-    collections: list[Any] = [bpy.data.objects, *rigs]
-    poses = [_pose(collection) for collection in collections]
-    rekeyed: set[tuple[Any, str]] = set()
-    try:
-        yield rekeyed
-    finally:
-        scene.frame_set(frame, subframe=subframe)
-        for collection, before in zip(collections, poses, strict=True):
-            for (name, now), old in zip(_pose(collection).items(), before.values(), strict=True):
-                changed = np.flatnonzero((now != old).any(axis=1))
-                for row, item in _items_at(collection, changed):
-                    if (item, name) not in rekeyed:
-                        setattr(item, name, old[row].tolist())
-        update()
-
-
-def _pose(collection: Any) -> dict[str, Array]:
-    return {name: bulk(collection, name, width) for name, width in _POSE_WIDTHS.items()}
-
-
-def _items_at(collection: Any, rows: Array) -> Iterable[tuple[int, Any]]:
-    items = collection.values() if len(rows) else []
-    return ((row, items[row]) for row in rows)

@@ -12,7 +12,6 @@ from ...core.animation.timeline import BEZIER, LINEAR
 from ..targets import Target, bulk
 from .actions import Clip
 from .paths import Address, parse_path
-from .paths import address as address
 
 CurveIndex: TypeAlias = dict[Address, dict[int, FCurve]]
 

@@ -6,7 +6,7 @@ from typing import Self
 import bpy
 from bpy.types import ID, AnimData, FCurve, Object, bpy_struct
 
-from ...core.animation.cubics import Keys
+from ...core.animation.keys import Keys
 from ..evaluation import update
 from ..obstacles import why_not_editable
 from ..targets import Target, owner

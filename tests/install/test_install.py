@@ -13,7 +13,8 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tools"))
 from environment import ROOT, blender
 
 SHIPPED = {
-    *("core", "operators", "scene", "state", "ui", "__init__.py", "api.py", "cli.py", "registration.py"),
+    *("core", "operators", "scene", "state", "ui"),
+    *("__init__.py", "api.py", "cli.py", "registration.py"),
     *("blender_manifest.toml", "py.typed", "CHANGELOG.md", "LICENSE", "README.md"),
 }
 TURN_THE_CUBE = """
