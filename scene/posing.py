@@ -102,6 +102,8 @@ class Posing(Solver):
         everything = np.ones(len(self.targets), bool)
         self._step_plainly(everything, self._plain_aim, self.mounts)
         held = self.converge(everything)
+        if self.goal.pivot is not None:
+            held = self._drop_needless_moves(held)
         carried = np.zeros(len(held), bool)
         if held.any():
             if self.goal.relative:  # what hangs from a held target goes only as far as that does
@@ -172,6 +174,19 @@ class Posing(Solver):
         self.seen = mounts.pose
         self.before = mounts.before.copy()
         self.step(chosen, aim)
+
+    def _drop_needless_moves(self, held: Array) -> Array:
+        """Take back the moves of targets that a constraint above them has carried round.
+
+        Under a flat parent such a move does not show, so nothing else would find it.
+        """
+        is_unturned = (self.values == self.start.values).all(axis=1)
+        has_moved = (self.locations != self.mounts.locations).any(axis=1)
+        needless = is_unturned & has_moved & ~held
+        if not needless.any():
+            return held
+        self._put_back(needless)
+        return self.converge(np.ones(len(held), bool))
 
     def _clamp(self) -> bool:
         """Keep to limits that have Affect Transform, as Blender's Rotate does. Says if any do."""
