@@ -14,6 +14,7 @@ from .transaction import Transaction
 Item = TypeVar("Item")
 
 MOST_CHECKED = 240  # times, which bounds what a check costs however long the animation is
+MOST_REFINED = 8  # attempts, after which whatever misses is left as it was
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples fall in step with no rhythm
 
 
@@ -34,7 +35,7 @@ class Miss:
             size = f"{degrees(self.angle):.3g}°"
         else:
             size = f"{self.distance:.3g} units"
-        return f"{size} at frame {self.frame:.7g}"
+        return f"{size} at frame {round(self.frame, 2):.10g}"
 
 
 def transact(
@@ -56,7 +57,9 @@ def transact(
     changed = list(cast(Iterable[Target], items) if targets is None else targets)
     waiting = list(items)
     given_up: dict[Item, Miss] = {}
+    attempts = 0
     while waiting:
+        attempts += 1
         with Transaction(changed) as transaction:
             write(waiting, transaction)
             misses = judge(waiting)
@@ -66,7 +69,7 @@ def transact(
                 break
             transaction.roll_back()
         for item, miss in misses.items():
-            if not (refine and refine(item, miss)):
+            if not (refine and attempts < MOST_REFINED and refine(item, miss)):
                 given_up[item] = miss
         waiting = [item for item in waiting if item not in given_up]
     return given_up

@@ -41,8 +41,10 @@ class Check:
     ) -> None:
         self.tolerance = tolerance
         self.verdict = Verdict({}, {}, 0, 0)
+        self._dependencies = dependencies
         self._first_shares = {each: each.tolerance for each in plans}
         self._last_excess: dict[Target, float] = {}
+        self._tightened: set[Plan] = set()
         frames = _frames(plans, catalog)
         self._witness = Witness([each.target for each in plans], frames, dependencies, progress)
 
@@ -52,12 +54,18 @@ class Check:
         blamed = self.verdict.blamed
         return {each: blamed[each.target] for each in plans if each.target in blamed}
 
+    def passes_alone(self, each: Plan) -> bool:
+        """Whether playback is right, while this plan is the only one that is written."""
+        excused = {each.target: _excused(each, self._witness.frames)}
+        return not self._witness.compare([each.target], self.tolerance, excused).blamed
+
     def retune(self, plans: list[Plan]) -> set[Plan]:
         """Change the shares of the plans that a miss depends on. Returns those that have a new one.
 
         If tightening has not helped, the miss has another cause, and the old shares come back.
         """
-        retuned = set()
+        self._tightened = set()
+        loosened = set()
         for each in plans:
             excess = self.verdict.excess.get(each.target)
             if excess is None or not any(_can_tighten(each, source) for source in each.sources):
@@ -66,16 +74,17 @@ class Check:
             if has_helped and excess < _MOST_MAGNIFIED and each.tolerance > FINEST_SHARE:
                 self._last_excess[each.target] = excess
                 each.tolerance = max(each.tolerance * _AIM / excess, FINEST_SHARE)
-                retuned.add(each)
+                self._tightened.add(each)
             elif each.target not in self.verdict.blamed and each.target in self._last_excess:
                 del self._last_excess[each.target]
                 each.tolerance = self._first_shares[each]
-                retuned.add(each)
-        return retuned
+                loosened.add(each)
+        return self._tightened | loosened
 
-    def is_tighter(self, each: Plan, _miss: Miss) -> bool:
-        """Whether the latest `retune` tightened this plan."""
-        return self._last_excess.get(each.target) == self.verdict.excess.get(each.target)
+    def is_tighter(self, each: Plan) -> bool:
+        """Whether the latest `retune` tightened this plan, or one that it follows."""
+        followed = set(self._dependencies.upstream([each.target]))
+        return any(other.target in followed for other in self._tightened)
 
 
 def _can_tighten(each: Plan, source: Source) -> bool:

@@ -28,6 +28,7 @@ from .rewriting import restore_unkeyed_pose, switch_modes, update_keying_sets, w
 
 DEFAULT_TOLERANCE = radians(0.1)
 TOLERANCES = radians(0.001), radians(10)  # below the first, float32 keys are the limit
+_MOST_TRIED_ALONE = 32  # each costs a playback
 _SOURCES_AT_ONCE = 2000  # bounds how many old keys are held in memory
 
 
@@ -165,11 +166,12 @@ class _Conversion:
         before = stage(self.progress, 0.6, 0.65)
         self.check = Check(plans, self.catalog, self.dependencies, self.tolerance, before)
         self.stale: set[Plan] = set()
+        self.tried_alone: set[Plan] = set()
         given_up = transact(
             plans,
             self._write,
             self._judge,
-            self.check.is_tighter,
+            self._deserves_another_try,
             targets=(),
             finish=self._finish,
         )
@@ -194,6 +196,22 @@ class _Conversion:
         misses = self.check.misses(plans, stage(self.progress, 0.65 if is_first else 0.7, 0.7))
         self.stale = self.check.retune(plans)
         return misses
+
+    def _deserves_another_try(self, each: Plan, miss: Miss) -> bool:
+        if self.check.is_tighter(each):
+            return True
+        # A follower's miss is laid on all that it follows, though one of them may be the cause.
+        is_one_of_several = miss.what and len(self.check.verdict.blamed) > 1
+        if not is_one_of_several or each in self.tried_alone:
+            return False
+        self.tried_alone.add(each)
+        if len(self.tried_alone) > _MOST_TRIED_ALONE:
+            return False
+        with Transaction() as trial:
+            self._write([each], trial)
+            passes = self.check.passes_alone(each)
+            trial.roll_back()
+        return passes
 
     def _finish(self, plans: list[Plan], transaction: Transaction) -> None:
         progress = stage(self.progress, 0.7, 1)

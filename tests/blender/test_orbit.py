@@ -189,6 +189,7 @@ def test_under_time_stretching_and_keyed_visibility():
 def test_an_unkeyed_pose_on_the_first_frame_is_the_start_and_other_edits_stay():
     obj = key(add(), {40: (0, 0, 0)})
     obj.keyframe_insert("scale", frame=1)
+    bpy.context.view_layer.update()
     obj.rotation_euler.x, obj.scale.x = 0.5, 3
     assert api.orbit(obj, (0, 0, 1), 1, 1, 25) == []
     assert obj.scale.x == 3

@@ -135,7 +135,8 @@ def test_conversion_keeps_the_motion_or_names_why_not(seed):
     scene.show_all()
     assert degrees_apart(played(), before) < 0.1
     assert len(report.converted) + len(report.unchanged) + len(report.skipped) == len(targets)
-    assert all("NLA" in reason for reason in report.skipped.values()), report
+    for reason in report.skipped.values():
+        assert "NLA" in reason or reason.startswith('would move "'), report
     if mode != "BEST":
         assert sum(target.rotation_mode != mode for target in targets) == len(report.skipped)
 
