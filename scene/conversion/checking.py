@@ -54,10 +54,11 @@ class Check:
         blamed = self.verdict.blamed
         return {each: blamed[each.target] for each in plans if each.target in blamed}
 
-    def passes_alone(self, each: Plan) -> bool:
-        """Whether playback is right, while this plan is the only one that is written."""
+    def could_pass_alone(self, each: Plan) -> bool:
+        """Whether only precision is lacking, while this plan is the only one that is written."""
         excused = {each.target: _excused(each, self._witness.frames)}
-        return not self._witness.compare([each.target], self.tolerance, excused).blamed
+        verdict = self._witness.compare([each.target], self.tolerance, excused)
+        return verdict.excess.get(each.target, 0) < _MOST_MAGNIFIED
 
     def retune(self, plans: list[Plan]) -> set[Plan]:
         """Change the shares of the plans that a miss depends on. Returns those that have a new one.

@@ -209,7 +209,7 @@ class _Conversion:
             return False
         with Transaction() as trial:
             self._write([each], trial)
-            passes = self.check.passes_alone(each)
+            passes = self.check.could_pass_alone(each)
             trial.roll_back()
         return passes
 

@@ -3,6 +3,7 @@ import itertools
 import bpy
 import numpy as np
 import pytest
+from conversions import SWING, assert_left_untouched, assign, convert_and_compare, times, to_strip
 from numpy.testing import assert_allclose
 from scenes import (
     MOCAP,
@@ -28,47 +29,6 @@ from scenes import (
 )
 
 from gimbal_kit import api
-
-SWING = {1: (10, 20, 30), 13: (80, -50, 120), 25: (-40, 70, 200), 31: (0, 10, 150)}
-
-
-def times(first=-2, last=34, count=300):
-    rng = np.random.default_rng(0)
-    return np.append(rng.uniform(first, last, count), np.arange(first, last)[:60])
-
-
-def convert_and_compare(targets, mode, at=None, watch=None, limit=0.1, **options):
-    at, watch = times() if at is None else at, watch or targets
-    before = play(watch, at)
-    report = api.convert_animation(targets, mode, **options)
-    assert report.skipped == {}
-    assert mode == "BEST" or {target.rotation_mode for target in targets} == {mode}
-    assert degrees_apart(polar(play(watch, at)), polar(before)) <= limit
-    return report
-
-
-def assert_left_untouched(target, mode, reason):
-    before = state()
-    report = api.convert_animation(target, mode)
-    assert reason in "".join(report.skipped.values())
-    assert target.name in str(report)
-    assert state() == before
-
-
-def to_strip(obj, start=1, **settings):
-    animation = obj.animation_data
-    action, slot = animation.action, getattr(animation, "action_slot", None)
-    animation.action = None
-    strip = animation.nla_tracks.new().strips.new(action.name, start, action)
-    for name, value in ({"action_slot": slot} if slot else {}).items() | settings.items():
-        setattr(strip, name, value)
-    return strip
-
-
-def assign(obj, action):
-    obj.animation_data_create().action = action
-    if hasattr(action, "slots"):
-        obj.animation_data.action_slot = action.slots[0]
 
 
 @pytest.mark.parametrize(("old", "new"), list(itertools.permutations(MODES, 2)))
@@ -201,6 +161,39 @@ def test_linear_extrapolation(mode, carried):
     curves(obj)[2].extrapolation = "LINEAR"
     convert_and_compare([obj], mode, times(1, 250))
     assert curves(obj)[2].extrapolation == carried
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "ZYX"])
+@pytest.mark.parametrize("periods", [(24, 24, 24), (24, 12, 8)])
+def test_a_cycle_whose_channels_are_offset_stays_a_cycle(periods, mode):
+    obj = add()
+    for index, period in enumerate(periods):
+        for step, angle in enumerate((0, 0.4, 0.1, -0.4, 0)):
+            obj.rotation_euler[index] = angle
+            obj.keyframe_insert("rotation_euler", index=index, frame=3 * index + step * period / 4)
+    for curve in curves(obj):
+        curve.modifiers.new("CYCLES")
+        curve.update()
+    report = convert_and_compare([obj], mode, times(-500, 2000))
+    assert report.notes == []
+    assert report.keys_after < 120
+    assert all([m.type for m in curve.modifiers] == ["CYCLES"] for curve in curves(obj))
+
+
+@pytest.mark.parametrize("flag", ["mute", "lock", "hide"])
+def test_the_curves_flags_carry_over(flag):
+    flagged, plain = key(add(), SWING), key(add(), SWING)
+    for curve in curves(flagged):
+        setattr(curve, flag, True)
+    convert_and_compare([flagged, plain], "QUATERNION")
+    assert [getattr(curve, flag) for curve in curves(flagged)] == [True] * 4
+    assert [getattr(curve, flag) for curve in curves(plain)] == [False] * 4
+
+
+def test_a_pose_with_no_keys_keeps_its_whole_turns():
+    obj = add(degrees=(0, 0, 725))
+    api.convert_animation(obj, "ZXY")
+    assert_allclose(np.degrees(obj.rotation_euler), (0, 0, 725), atol=1e-3)
 
 
 @pytest.mark.parametrize("kind", ["NOISE", "STEPPED", "samples"])

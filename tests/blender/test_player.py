@@ -1,0 +1,166 @@
+"""Other frames are seen as Blender plays them, and nothing in the file changes."""
+
+from contextlib import contextmanager
+
+import bpy
+import numpy as np
+import pytest
+from conversions import SWING
+from scenes import add, constrain, degrees_apart, key, play, polar, select, turn, update
+
+from gimbal_kit import api
+
+FRAMES = np.arange(1, 32, 2.5)
+
+
+def assert_samples_playback(target, frames=FRAMES):
+    sampled = api.sample_matrices(target, frames)
+    played = polar(play([target], frames))[:, 0]
+    assert degrees_apart(played[0], played[-1]) > 5
+    assert degrees_apart(sampled, played) < 1e-3
+
+
+@contextmanager
+def on_frame_change(handler):
+    bpy.app.handlers.frame_change_pre.append(handler)
+    try:
+        yield
+    finally:
+        bpy.app.handlers.frame_change_pre.remove(handler)
+
+
+def drive_z(obj, expression, **read):
+    driver = obj.driver_add("rotation_euler", 2).driver
+    driver.expression = expression
+    if read:
+        variable = driver.variables.new()
+        variable.type = read.pop("type", "SINGLE_PROP")
+        for name, value in read.items():
+            setattr(variable.targets[0], name, value)
+    return obj
+
+
+def refused_orbit(obj, _):
+    with pytest.raises(api.RotationError, match="has keys"):
+        api.orbit(obj, (0, 0, 1), 2, 1, 30)
+
+
+JOBS = {
+    "sample": lambda obj, _: api.sample_euler(obj, FRAMES),
+    "export": lambda obj, folder: api.export_table(obj, folder / "table.csv", frames=FRAMES),
+    "convert": lambda obj, _: api.convert_animation(obj, "QUATERNION"),
+    "flips": lambda obj, _: api.remove_flips(obj, always=True),
+    "orbit": lambda obj, _: api.orbit(obj, (1, 3, 4), 2, 40, 60),
+    "refused": refused_orbit,
+    "rotate": lambda obj, _: api.rotate_animation(obj, (1, 3, 4), 2),
+    "angles": lambda obj, _: api.key_angles(obj, FRAMES),
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("in_users_scene", [False, True])
+def test_unkeyed_edits_stay(job, in_users_scene, tmp_path):
+    scene = bpy.context.scene
+    obj = key(add(), {**SWING, 32: (0, 10, 500)})
+    camera = add("Camera", data=bpy.data.cameras.new("Camera")).data
+    bpy.ops.mesh.primitive_cube_add()
+    shape = [bpy.context.object.shape_key_add() for _ in range(2)][1]
+    obj["switch"] = shape.value = 0.0
+    for holder, path in ((camera, "lens"), (shape, "value"), (obj, '["switch"]'), (obj, "scale")):
+        holder.keyframe_insert(path, frame=1)
+    if in_users_scene:
+        obj.parent = drive_z(add(), "var * 0", id_type="SCENE", id=scene, data_path="frame_current")
+    scene.frame_set(7, subframe=0.5)
+    camera.lens, shape.value, obj["switch"], obj.scale.x = 85, 0.5, 1.0, 2
+    before = len(bpy.data.objects), len(bpy.data.scenes)
+    JOBS[job](obj, tmp_path)
+    update()
+    assert (camera.lens, shape.value, obj["switch"], obj.scale.x) == (85, 0.5, 1, 2)
+    assert scene.frame_current_final == 7.5
+    assert (len(bpy.data.objects), len(bpy.data.scenes)) == before
+
+
+def test_only_what_the_target_depends_on_is_evaluated():
+    calls = []
+    bpy.app.driver_namespace["counted"] = lambda frame: calls.append(frame) or 0
+    obj = key(add(), SWING)
+    drive_z(add("Unrelated"), "counted(frame)")
+    bpy.context.scene.frame_set(1)
+    assert calls
+    api.sample_matrices(obj, range(100, 200))
+    del bpy.app.driver_namespace["counted"]
+    assert max(calls) < 100
+
+
+def test_keyed_visibility():
+    obj = key(add(), SWING)
+    played = polar(play([obj], FRAMES))[:, 0]
+    for frame, is_hidden in ((1, False), (8, True)):
+        obj.hide_viewport = is_hidden
+        obj.keyframe_insert("hide_viewport", frame=frame)
+    assert degrees_apart(api.sample_matrices(obj, FRAMES), played) < 1e-3
+
+
+def test_time_stretching():
+    bpy.context.scene.render.frame_map_new = 200
+    assert_samples_playback(key(add(), SWING))
+
+
+@pytest.mark.parametrize("kind", ["frame", "scene", "context", "scene's keys"])
+def test_drivers_that_read_the_scene(kind):
+    scene = bpy.context.scene
+    for frame in (1, 30):
+        scene["dial"] = float(frame)
+        scene.keyframe_insert('["dial"]', frame=frame)
+    of_scene = {"id_type": "SCENE", "id": scene}
+    read = {
+        "frame": {},
+        "scene": of_scene | {"data_path": "frame_current"},
+        "context": {"type": "CONTEXT_PROP", "data_path": '["dial"]'},
+        "scene's keys": of_scene | {"data_path": '["dial"]'},
+    }[kind]
+    leader = drive_z(add(), "var / 20" if read else "frame / 20", **read)
+    follower = add("Follower")
+    constrain(follower, "COPY_ROTATION", target=leader)
+    assert_samples_playback(follower)
+
+
+def test_a_handler_that_poses_and_adds_objects():
+    obj = add("M")
+
+    def handler(scene, *_):
+        scene.objects["M"].rotation_euler.z = scene.frame_current / 20
+        add(f"A{len(bpy.data.objects)}")
+
+    with on_frame_change(handler):
+        sampled = api.sample_matrices([obj, add("Z")], [10, 20])
+    assert degrees_apart(sampled[:, 0], [turn((0, 0, 1), np.degrees(a)) for a in (0.5, 1)]) < 1e-3
+
+
+@pytest.fixture
+def tumbling():
+    bpy.ops.mesh.primitive_plane_add(size=50)
+    bpy.ops.rigidbody.object_add(type="PASSIVE")
+    bpy.ops.mesh.primitive_cube_add(location=(0, 0, 3), rotation=(0.5, 0.6, 0))
+    bpy.ops.rigidbody.object_add()
+    return bpy.context.object
+
+
+def test_a_rigid_body_from_mid_range(tumbling):
+    sampled = api.sample_matrices(tumbling, range(20, 41))
+    bpy.context.scene.rigidbody_world.point_cache.frame_end += 1  # which clears the cache
+    played = polar(play([tumbling], range(1, 41)))[:, 0]
+    assert degrees_apart(played[0], played[-1]) > 5
+    assert degrees_apart(sampled, played[19:]) < 1e-3
+
+
+def test_reading_a_hidden_object_keeps_the_physics_cache(tumbling):
+    hidden = key(add(hide_viewport=True), SWING)
+    select()
+    play([tumbling], range(1, 20))
+    cache = bpy.context.scene.rigidbody_world.point_cache
+    assert not cache.is_outdated
+    api.read_euler(hidden)
+    api.sample_euler(hidden, FRAMES)
+    update()
+    assert not cache.is_outdated
