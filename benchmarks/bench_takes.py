@@ -4,7 +4,7 @@ import bpy  # first, since the wheel has mathutils only after it
 
 # isort: split
 import numpy as np
-from in_blender import SAVED, counted, reset
+from in_blender import SAVED, counted, reload, reset
 from mathutils import Matrix
 from timing import heading, remark, row, run
 
@@ -18,11 +18,6 @@ AXIS, kit = (1, 3, 4), bpy.ops.gimbal_kit
 
 def native() -> None:
     scenes.native_rotate(AXIS, 20, (1, 0, 0))
-    scenes.update()
-
-
-def reload() -> None:
-    bpy.ops.wm.open_mainfile(filepath=SAVED)
     scenes.update()
 
 

@@ -23,6 +23,12 @@ def reset() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
+def reload() -> None:
+    """Go back to the scene that was saved as SAVED."""
+    bpy.ops.wm.open_mainfile(filepath=SAVED)
+    bpy.context.view_layer.update()
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
