@@ -70,7 +70,9 @@ def sampling_row(size: str, targets: list, frames: range, space: str = "WORLD") 
         angles = []
         for frame in frames:
             bpy.context.scene.frame_set(frame)
-            if space != "WORLD":
+            if space == "ARMATURE":
+                angles.append([bone.matrix.to_euler() for bone in targets])
+            elif space == "REST":
                 angles.append([target.matrix_basis.to_euler() for target in targets])
             elif is_bones:
                 world = targets[0].id_data.matrix_world
@@ -94,6 +96,7 @@ def light() -> None:
     bones = list(scenes.random_walk(scenes.add_rig(30), "QUATERNION", frames=1000).pose.bones)
     sampling_row("30 bones", bones, range(1, 1001))
     sampling_row("30 bones in space REST", bones, range(1, 1001), "REST")
+    sampling_row("30 bones in space ARMATURE", bones, range(1, 1001), "ARMATURE")
 
 
 def heavy() -> None:

@@ -11,8 +11,9 @@ from ..core.euler import FLOAT32_LOCK
 from ..core.inputs import Array, ArrayLike, finite
 from ..core.pasting import values_from_text
 from ..core.presets import by_name, convention_named
+from .animation.sampling import sample_poses
 from .evaluation import current_scene, evaluated
-from .reading import checked_frames, sample_poses
+from .reading import checked_frames
 from .spaces import Space
 from .targets import OneOrMany, Target, as_targets, is_one, owner, parent_of
 from .writing import write_matrix

@@ -121,7 +121,7 @@ def parent_matrices(targets: Targets) -> Array:
         parent = parent_of(target)
         if parent is None:
             continue
-        if isinstance(target, PoseBone) or _follows_plainly(target):
+        if isinstance(target, PoseBone) or follows_plainly(target):
             plain_parents[place] = parent
         else:
             matrices[place] = _attachment(target, parent)
@@ -194,7 +194,7 @@ def _object_carriers(objects: Group) -> Array:
     return result
 
 
-def _follows_plainly(child: Object) -> bool:
+def follows_plainly(child: Object) -> bool:
     """Whether it hangs from its parent's matrix, and not from a bone, vertices or a path."""
     if child.parent_type != "OBJECT":
         return child.parent_type in ("ARMATURE", "LATTICE")

@@ -4,22 +4,16 @@ A target is an object or a pose bone. For many, each result gets an axis for the
 """
 
 from collections.abc import Sized
-from contextlib import nullcontext
-
-import numpy as np
 
 from ..core import EulerAngles, SwingTwist, continuous_euler, euler_from_matrix, swing_twist
 from ..core.errors import RotationError
 from ..core.euler import FLOAT32_LOCK
 from ..core.inputs import Array, ArrayLike, finite
-from ..core.matrices import plain_rotations, transposed
 from ..core.orders import euler_sequence
-from .animation.player import Player
-from .animation.progress import Progress
-from .animation.recording import Recording
+from .animation.sampling import sample_poses
 from .evaluation import evaluated
 from .spaces import Space
-from .targets import OneOrMany, Target, Targets, as_targets, is_one
+from .targets import OneOrMany, Target, as_targets, is_one
 
 LAST_FRAME = 1_048_574  # Blender's limit, either side of zero
 MAX_SAMPLES = 20_000_000
@@ -128,68 +122,3 @@ def checked_frames(frames: ArrayLike, target_count: int) -> Array:
     if abs(numbers).max() > LAST_FRAME:
         raise RotationError(f"Blender has no frames beyond {LAST_FRAME:,}")
     return numbers
-
-
-def sample_poses(
-    targets: Targets,
-    space: Space,
-    frames: Array,
-    progress: Progress | None = None,
-    *,
-    with_positions: bool = True,
-    player: Player | None = None,
-) -> tuple[Array, Array]:
-    """Rotations (frames, targets, 3, 3) and positions (frames, targets, 3), in any frame order.
-
-    Without `with_positions` the positions mean nothing. `player` is one that is open already.
-    """
-    rising, places = np.unique(frames, return_inverse=True)
-    rotations = np.empty((len(rising), len(targets), 3, 3))
-    positions = np.zeros((len(rising), len(targets), 3))
-    with nullcontext(player) if player else Player(targets, space.references) as playing:
-        unsolved = np.arange(len(rising) if len(targets) else 0)
-        if len(targets) and _is_plain(targets, space):
-            unsolved = _record(playing, targets, space, rising, rotations, positions, progress)
-        # Mirrored and flat targets need their channels too, so those frames get a closer look.
-        views = playing.visit(rising[unsolved], progress) if len(unsolved) else ()
-        for view, step in zip(views, unsolved, strict=True):
-            rotations[step] = view.space(space).rotations(view(targets))
-            if with_positions:
-                positions[step] = view.space(space).positions(view(targets))
-    if np.array_equal(rising, frames):
-        return rotations, positions
-    return rotations[places], positions[places]
-
-
-def _is_plain(targets: Targets, space: Space) -> bool:
-    """Whether world matrices and scale channels tell all that is needed."""
-    rigs = [group for group in (*targets.groups, *space.references.groups) if group.armature]
-    is_unusual = any(rig.aligned or rig.is_at_rest for rig in rigs)
-    return space.name in ("WORLD", "OBJECT") and not is_unusual
-
-
-def _record(
-    player: Player,
-    targets: Targets,
-    space: Space,
-    frames: Array,
-    rotations: Array,
-    positions: Array,
-    progress: Progress | None,
-) -> Array:
-    """Fill in the poses in one batch. Returns the steps where that was not enough."""
-    everything = Targets([*targets, *space.references])
-    recording = Recording(everything, len(frames), with_scales=True)
-    for view in player.visit(frames, progress):
-        recording.add(view)
-    matrices = recording.matrices()
-    with np.errstate(all="ignore"):  # a zero scale leaves NaN, which counts as unsolved
-        seen, unsolved = plain_rotations(matrices[..., :3, :3] / recording.scales()[..., None, :])
-    origins = matrices[..., :3, 3]
-    if space.reference is None:
-        rotations[:] = seen
-        positions[:] = origins
-    else:
-        rotations[:] = transposed(seen[:, -1:]) @ seen[:, :-1]
-        positions[:] = (origins[:, :-1] - origins[:, -1:]) @ seen[:, -1]
-    return np.flatnonzero(unsolved.any(axis=1))

@@ -16,13 +16,14 @@ from ...core.inputs import Array, ArrayLike, finite
 from ...core.matrices import angle_between
 from ..conventions import as_convention, axes_change
 from ..obstacles import why_not_editable
-from ..reading import checked_frames, sample_poses
+from ..reading import checked_frames
 from ..spaces import Space
 from ..targets import Target, Targets, is_one, label, owner
 from .actions import Clip
 from .curves import keys_with_defaults, read_keys, write_keys
 from .player import Player, key_times
 from .progress import Progress, stage
+from .sampling import sample_poses
 from .transaction import Transaction
 
 TWISTS = {"TWIST": "Y", "TWIST_X": "X", "TWIST_Y": "Y", "TWIST_Z": "Z"}

@@ -16,9 +16,9 @@ from .actions import Clip, active_curves
 from .auto_keying import group_name
 from .curves import (
     CurveIndex,
+    CurveReader,
     index_curves,
     keys_with_defaults,
-    plays,
     read_keys,
     write_keys,
 )
@@ -28,28 +28,6 @@ from .transaction import Transaction
 
 SAME_TIME = 0.011  # Blender would merge keys that are this near
 SAME_VALUE = 1e-3
-
-
-class CurveReader:
-    """Reads the active actions of targets. Make a new one once curves have been added."""
-
-    def __init__(self) -> None:
-        self._indexes: dict[Object, CurveIndex] = {}
-
-    def curves(self, target: Target, name: str) -> dict[int, FCurve]:
-        """Those that play a property, by channel."""
-        obj = owner(target)
-        if obj not in self._indexes:
-            self._indexes[obj] = index_curves(filter(plays, active_curves(obj)), obj)
-        curves = self._indexes[obj].get(address(target, name), {})
-        return {index: curves[index] for index in curves if index < len(getattr(target, name))}
-
-    def values(self, target: Target, name: str, times: Array) -> Array:
-        """A property as (times, channels). A channel with no curve keeps its present value."""
-        values = np.tile(getattr(target, name)[:], (len(times), 1))
-        for index, curve in self.curves(target, name).items():
-            values[:, index] = list(map(curve.evaluate, times.tolist()))
-        return values
 
 
 class KeyWriter:

@@ -9,9 +9,10 @@ from bpy.types import FCurve, Object
 from ...core import RotationError
 from ...core.animation.keys import AUTO_CLAMPED, KEYFRAME, Keys
 from ...core.animation.timeline import BEZIER, LINEAR
-from ..targets import Target, bulk
-from .actions import Clip
-from .paths import Address, parse_path
+from ...core.inputs import Array, ArrayLike
+from ..targets import Target, bulk, owner
+from .actions import Clip, active_curves
+from .paths import Address, address, parse_path
 
 CurveIndex: TypeAlias = dict[Address, dict[int, FCurve]]
 
@@ -45,7 +46,16 @@ def index_curves(curves: Iterable[FCurve], obj: Object) -> CurveIndex:
 
 
 def plays(curve: FCurve) -> bool:
-    return not curve.mute and not curve.is_empty
+    is_muted = curve.mute or (curve.group is not None and curve.group.mute)
+    return not is_muted and not curve.is_empty
+
+
+def play_curves(curves: dict[int, FCurve], fill: ArrayLike, times: Array) -> Array:
+    """What Blender's curves give, as (times, channels). `fill` has a value for each channel."""
+    values = np.tile(np.asarray(fill, np.float64), (len(times), 1))
+    for index, curve in curves.items():
+        values[:, index] = list(map(curve.evaluate, times.tolist()))
+    return values
 
 
 def read_keys(curve: FCurve, names: Iterable[str] = _KEY_PROPERTIES) -> Keys:
@@ -112,3 +122,29 @@ def add_curve(clip: Clip, target: Target, name: str, index: int, group: str | No
     if name != "rotation_axis_angle":
         curve.color_mode = "AUTO_YRGB" if name.endswith("quaternion") else "AUTO_RGB"
     return curve
+
+
+class CurveReader:
+    """Reads the active actions of targets. Make a new one once curves have been added."""
+
+    def __init__(self) -> None:
+        self._indexes: dict[Object, CurveIndex] = {}
+
+    def curves(self, target: Target, name: str) -> dict[int, FCurve]:
+        """Those that play an array property, by channel."""
+        width = len(getattr(target, name))
+        curves = self._index(target).get(address(target, name), {})
+        return {index: curve for index, curve in curves.items() if index < width}
+
+    def is_keyed(self, target: Target, name: str) -> bool:
+        return address(target, name) in self._index(target)
+
+    def values(self, target: Target, name: str, times: Array) -> Array:
+        """A property as (times, channels). A channel with no curve keeps its present value."""
+        return play_curves(self.curves(target, name), getattr(target, name)[:], times)
+
+    def _index(self, target: Target) -> CurveIndex:
+        obj = owner(target)
+        if obj not in self._indexes:
+            self._indexes[obj] = index_curves(filter(plays, active_curves(obj)), obj)
+        return self._indexes[obj]

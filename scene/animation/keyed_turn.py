@@ -22,16 +22,17 @@ from ...core.inputs import Array
 from ...core.matrices import angle_between, transposed
 from ..channels import ROUNDING, connected, rotation_property
 from ..hierarchy import Carriers, has_carrier, seen_carriers
-from ..reading import sample_poses
 from ..solving import Pose
 from ..spaces import WORLD
 from ..targets import Target, Targets, is_constrained
-from .baking import CurveReader, KeyWriter, lock_note, put_back_note
+from .baking import KeyWriter, lock_note, put_back_note
 from .corrections import NO_CORRECTION, Corrections, measured
+from .curves import CurveReader
 from .judging import MOST_CHECKED, Miss, checked_times, transact
 from .keying import Keying, Poses
 from .player import Player, scene_frames
 from .progress import Progress, stage
+from .sampling import sample_poses
 from .transaction import Transaction
 from .turned_poses import TurnedPoses
 

@@ -11,14 +11,15 @@ from ...core.inputs import Array
 from ...core.matrices import angle_between
 from ..ancestry import generations
 from ..channels import ROUNDING, channel_count, location_locks, rotation_locks, rotation_property
-from ..reading import sample_poses
 from ..solving import Mounts, Pose, Solver
 from ..spaces import Space
 from ..targets import Target, Targets
-from .baking import CurveReader, KeyWriter
+from .baking import KeyWriter
+from .curves import CurveReader
 from .judging import Miss, checked_times
 from .player import Player, key_times
 from .progress import Progress, stage
+from .sampling import sample_poses
 
 TOLERANCE = 1.2e-5  # radians: inside the thousandth of a degree that a round trip keeps
 POSITION_TOLERANCE = 2e-6  # as a part of the distance from the origin

@@ -12,7 +12,7 @@ from ...core.animation.keys import POINTS, Keys, repeated
 from ...core.animation.tracks import Track
 from ...core.inputs import Array
 from ..animation.actions import new_clip
-from ..animation.curves import write_keys
+from ..animation.curves import play_curves, write_keys
 
 _MOST_LAPS = 100  # of one channel within the period of another
 _SAME_TIME = 1e-3  # frames
@@ -88,13 +88,6 @@ def shared_beyond(curves: dict[int, FCurve], track: Track) -> Beyond | None:
         track.span = ends[moving[0]]
         return Beyond(extrapolation, cycles[moving[0]])
     return _common_cycle(curves, track, cycles)
-
-
-def play_curves(curves: dict[int, FCurve], fill: Array, times: Array) -> Array:
-    values = np.tile(fill, (len(times), 1))
-    for index, curve in curves.items():
-        values[:, index] = list(map(curve.evaluate, times.tolist()))
-    return values
 
 
 def try_out(channels: list[Keys], beyond: Beyond, obj: Object, times: Array) -> Array:

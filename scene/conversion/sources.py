@@ -12,11 +12,11 @@ from ...core.inputs import Array
 from ...core.matrices import angle_between
 from ..animation.actions import Clip
 from ..animation.clips import Animation, Use
-from ..animation.curves import plays, read_played_keys
+from ..animation.curves import play_curves, plays, read_played_keys
 from ..channels import rest_values, rotation_property
 from ..evaluation import current_scene
 from ..targets import Target
-from .cycles import Beyond, modifiers_of, play_curves, shared_beyond, try_out
+from .cycles import Beyond, modifiers_of, shared_beyond, try_out
 
 # Where curves are compared past their keys: in these laps on either side, at these fractions.
 _LAPS = np.array([-7, -3, -2, -1, 1, 2, 3, 7])

@@ -11,10 +11,11 @@ from ...core.inputs import ArrayLike
 from ...core.tables import MAX_ROWS
 from ...core.tables.writing import table_lines
 from ..animation.progress import Progress, stage
+from ..animation.sampling import sample_poses
 from ..conventions import as_convention, axes_change
 from ..evaluation import current_scene
 from ..files import FilePath, replacing
-from ..reading import checked_frames, sample_poses
+from ..reading import checked_frames
 from ..spaces import Space
 from ..targets import OneOrMany, Target, unique_targets
 from .matching import names_in_table

@@ -6,7 +6,9 @@ import bpy
 import numpy as np
 import pytest
 from conversions import SWING
-from scenes import add, constrain, degrees_apart, key, play, polar, select, turn, update
+from numpy.testing import assert_allclose
+from random_scenes import RandomScene
+from scenes import add, constrain, curves, degrees_apart, key, play, polar, select, turn, update
 
 from gimbal_kit import api
 
@@ -164,3 +166,39 @@ def test_reading_a_hidden_object_keeps_the_physics_cache(tumbling):
     api.sample_euler(hidden, FRAMES)
     update()
     assert not cache.is_outdated
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_frames_at_once_read_as_each_alone_does(seed):
+    scene = RandomScene(seed, animated=True)
+    for obj in scene.objects if seed % 2 else ():
+        while obj.animation_data and obj.animation_data.nla_tracks:
+            obj.animation_data.nla_tracks.remove(obj.animation_data.nla_tracks[0])
+    bones = [target for target in scene.targets if target.id_data != target]
+    batches = [*([target] for target in scene.targets), scene.targets, bones]
+    spaces = ["WORLD", "PARENT", "CHANNELS", "ARMATURE", "REST_WORLD"]
+    frames = np.arange(1, 35)
+    for batch in batches:
+        for space in spaces[: 5 if set(batch) <= set(bones) else 3]:
+            bpy.context.scene.frame_set(9)
+            options = {"space": space, "position": True}
+            sampled = api.sample_as(batch, frames, "GLTF", **options)
+            for name, read in api.read_as(batch, "GLTF", **options).items():
+                assert_allclose(abs(sampled[name][8]), abs(read), atol=2e-4, err_msg=space)
+
+
+@pytest.mark.parametrize("trap", ["none", "delta", "keyed delta", "muted group", "stretching"])
+def test_an_object_with_nothing_but_curves(trap):
+    obj = key(add(), SWING)
+    if trap == "keyed delta":  # which shows at neither end, nor in the middle
+        for frame, angle in ((4, 0), (8, 1), (12, 0)):
+            obj.delta_rotation_euler.x = angle
+            obj.keyframe_insert("delta_rotation_euler", frame=frame)
+    elif trap == "muted group":
+        curve, action = curves(obj)[0], obj.animation_data.action
+        bag = action.layers[0].strips[0].channelbags[0] if hasattr(action, "slots") else action
+        curve.group = bag.groups.new("Muted")
+        curve.group.mute = True
+    obj.delta_rotation_euler.y = trap == "delta"
+    bpy.context.scene.render.frame_map_new = 130 if trap == "stretching" else 100
+    assert_samples_playback(obj, np.arange(1, 31, 0.5))
