@@ -81,8 +81,10 @@ class Channel:
             interpolations, np.where(lead_ins[1] != 0, LINEAR, CONSTANT)
         )
 
-    def __call__(self, times: Array) -> Array:
-        piece = self.pieces(times)
+    def __call__(self, times: Array, piece: Array | None = None) -> Array:
+        """The values at these times. `piece` is the result of `pieces`, if that is known."""
+        if piece is None:
+            piece = self.pieces(times)
         u = (times - self._origins[piece]) * self._rates[piece]
         if self._paces is not None:
             square, cube = self._paces.take(piece, axis=1)

@@ -83,6 +83,8 @@ class TrackBatch:
         self.mode = tracks[0].mode
         self.is_erratic = any(track.players for track in tracks)
         self.channels = [self._channel(index) for index in range(len(tracks[0].fill))]
+        first = self.channels[0].key_times
+        self._are_in_step = all(np.array_equal(first, each.key_times) for each in self.channels)
         self.before = None
         if any(track.before is not None for track in tracks):
             self.before = np.array([np.eye(3) if t.before is None else t.before for t in tracks])
@@ -164,7 +166,9 @@ class TrackBatch:
 
     def values(self, times: Array) -> Array:
         """The channels at these times on the timeline, as (times, channels)."""
-        values = np.array([channel(times) for channel in self.channels]).T
+        # Finding the pieces takes longer than playing them, and channels mostly share them.
+        pieces = self.channels[0].pieces(times) if self._are_in_step else None
+        values = np.array([channel(times, pieces) for channel in self.channels]).T
         if not self.is_erratic:
             return values
         numbers = track_of(times)

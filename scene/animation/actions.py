@@ -36,18 +36,21 @@ class Clip:
         bag = self._bag()
         return bag.fcurves.find(path, index=index) if bag else None
 
-    def new_curve(self, path: str, index: int, group: str | None) -> FCurve:
+    def new_curves(self, path: str, indices: Iterable[int], group: str | None) -> list[FCurve]:
         bag = self._bag(ensure=True)
         assert bag is not None
-        curve = bag.fcurves.new(path, index=index)
+        curves = [bag.fcurves.new(path, index=index) for index in indices]
         if group:
-            curve.group = bag.groups.get(group) or bag.groups.new(group)
-        return curve
+            shared = bag.groups.get(group) or bag.groups.new(group)
+            for curve in curves:
+                curve.group = shared
+        return curves
 
-    def remove_curve(self, curve: FCurve) -> None:
+    def remove_curves(self, curves: Iterable[FCurve]) -> None:
         bag = self._bag()
         assert bag is not None
-        bag.fcurves.remove(curve)
+        for curve in curves:
+            bag.fcurves.remove(curve)
 
     def copy(self) -> "Clip":
         action = cast(Action, self.action.copy())

@@ -198,8 +198,7 @@ def _key_range(
     new["type"][:] = GENERATED  # so that they stand apart from poses in the Dope Sheet
     curve = clip.find(path, 0)
     if curve is None:
-        curve = clip.new_curve(path, 0, "Angles")
-        transaction.on_undo(clip.remove_curve, curve)
+        (curve,) = transaction.add_curves(clip, path, [0], "Angles")
         write_keys(curve, new)
         return
     if curve.lock:

@@ -48,6 +48,8 @@ class KeyWriter:
         """
         clip, index = self._own_clip(owner(target))
         curves = index.setdefault(address(target, name), {})
+        path = target.path_from_id(name)
+        group = group_name(target)
         may_replace = self._replace or (target, name) in self._written
         if (target, name) not in self._written:
             self.transaction.remember(target, name)
@@ -56,8 +58,7 @@ class KeyWriter:
             if number in curves:
                 self._merge(target, curves[number], keys, may_replace, joined)
             else:
-                group = group_name(target)
-                curves[number] = self.transaction.add_curve(clip, target, name, number, group)
+                (curves[number],) = self.transaction.add_curves(clip, path, [number], group)
                 write_keys(curves[number], keys)
         return curves
 

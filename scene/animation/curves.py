@@ -11,7 +11,7 @@ from ...core.animation.keys import AUTO_CLAMPED, KEYFRAME, Keys
 from ...core.animation.timeline import BEZIER, LINEAR
 from ...core.inputs import Array, ArrayLike
 from ..targets import Target, bulk, owner
-from .actions import Clip, active_curves
+from .actions import active_curves
 from .paths import Address, address, parse_path
 
 CurveIndex: TypeAlias = dict[Address, dict[int, FCurve]]
@@ -115,13 +115,6 @@ def write_keys(curve: FCurve, keys: Keys) -> None:
     points.handles_recalc()
     if action := curve.id_data:
         action.update_tag()
-
-
-def add_curve(clip: Clip, target: Target, name: str, index: int, group: str | None) -> FCurve:
-    curve = clip.new_curve(target.path_from_id(name), index, group)
-    if name != "rotation_axis_angle":
-        curve.color_mode = "AUTO_YRGB" if name.endswith("quaternion") else "AUTO_RGB"
-    return curve
 
 
 class CurveReader:

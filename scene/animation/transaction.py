@@ -11,7 +11,7 @@ from ..evaluation import update
 from ..obstacles import why_not_editable
 from ..targets import Target, owner
 from .actions import Clip, Holder, clip_of, new_clip, strips_of, users_of, users_of_actions
-from .curves import add_curve, read_keys, write_keys
+from .curves import read_keys, write_keys
 from .unkeyed import HeldValue, held_values, replay, restore_values
 
 
@@ -24,7 +24,7 @@ class Transaction:
 
     def __init__(self, targets: Iterable[Target] = ()) -> None:
         self._undo: list[tuple[Callable[..., object], tuple[object, ...]]] = []
-        self._retired: list[tuple[Clip, FCurve]] = []
+        self._retired: list[tuple[Clip, list[FCurve]]] = []
         edits = _unkeyed_edits(set(map(owner, targets)))
         self._unkeyed = {(each.block, each.path): each for each in edits}
         self._released: set[tuple[ID, str]] = set()
@@ -35,8 +35,8 @@ class Transaction:
     def __exit__(self, error_type: type | None, *_: object) -> None:
         if error_type:
             self.roll_back()
-        for clip, curve in self._retired:
-            clip.remove_curve(curve)
+        for clip, curves in self._retired:
+            clip.remove_curves(curves)
         update()
         restore_values(each for at, each in self._unkeyed.items() if at not in self._released)
 
@@ -65,22 +65,27 @@ class Transaction:
         self.remember(holder, name)
         setattr(holder, name, value)
 
-    def add_curve(
-        self, clip: Clip, target: Target, name: str, index: int, group: str | None
-    ) -> FCurve:
-        curve = add_curve(clip, target, name, index, group)
-        self.on_undo(Clip.remove_curve, clip, curve)
-        return curve
+    def add_curves(
+        self, clip: Clip, path: str, indices: Iterable[int], group: str | None
+    ) -> list[FCurve]:
+        """Empty curves for these channels, in the colours that Blender's own keying gives."""
+        curves = clip.new_curves(path, indices, group)
+        self.on_undo(clip.remove_curves, curves)
+        if path.endswith(("location", "euler", "quaternion")):
+            for curve in curves:
+                curve.color_mode = "AUTO_YRGB" if path.endswith("quaternion") else "AUTO_RGB"
+        return curves
 
     def rewrite(self, curve: FCurve, keys: Keys) -> None:
         self.on_undo(write_keys, curve, read_keys(curve))
         write_keys(curve, keys)
 
-    def retire(self, clip: Clip, curve: FCurve) -> None:
-        """Free the curve's path now, and delete the curve once all has gone well."""
-        self.on_undo(setattr, curve, "data_path", curve.data_path)
-        curve.data_path = '["retired"]'
-        self._retired.append((clip, curve))
+    def retire(self, clip: Clip, curves: list[FCurve]) -> None:
+        """Free the curves' paths now, and delete the curves once all has gone well."""
+        for curve in curves:
+            self.on_undo(setattr, curve, "data_path", curve.data_path)
+            curve.data_path = '["retired"]'
+        self._retired.append((clip, curves))
 
     def copy(self, clip: Clip) -> Clip:
         copy = clip.copy()

@@ -94,11 +94,10 @@ def try_out(channels: list[Keys], beyond: Beyond, obj: Object, times: Array) -> 
     """Let Blender play these keys, in an action that is thrown away."""
     clip = new_clip(obj)
     try:
-        curves = {}
-        for index, keys in enumerate(channels):
-            curves[index] = clip.new_curve("trial", index, None)
-            beyond.apply(curves[index])
-            write_keys(curves[index], keys)
+        curves = dict(enumerate(clip.new_curves("trial", range(len(channels)), None)))
+        for curve, keys in zip(curves.values(), channels, strict=True):
+            beyond.apply(curve)
+            write_keys(curve, keys)
         return play_curves(curves, np.zeros(len(curves)), times)
     finally:
         bpy.data.actions.remove(clip.action)

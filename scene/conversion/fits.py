@@ -1,16 +1,19 @@
 """Fit the new keys of plans, each within its share of the tolerance."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from math import radians
 
 import numpy as np
 
-from ...core.animation.fitted import own_spans
+from ...core.animation.fitted import Fitted, own_spans
 from ...core.animation.fitting import fit
 from ...core.animation.poses import fit_poses
 from ...core.animation.quantities import RotationQuantity
 from ...core.animation.tracks import Track, TrackBatch, batches
-from ..ancestry import nearest_above
+from ...core.blocks import THREADS
+from ...core.inputs import Array
+from ..ancestry import generations, nearest_above
 from ..animation.progress import Progress, stage
 from ..targets import Target, Targets, owner
 from .plans import Plan
@@ -26,22 +29,14 @@ def chain_lengths(targets: list[Target]) -> dict[Target, int]:
 
     Errors add up along a chain, so its members share the tolerance.
     """
-    above = nearest_above(Targets(targets)).tolist()
-    depths = [0] * len(targets)
-    for start in range(len(targets)):
-        path = []
-        place = start
-        while place >= 0 and not depths[place]:
-            path.append(place)
-            place = above[place]
-        known = depths[place] if place >= 0 else 0
-        for depth, place in enumerate(reversed(path), known + 1):
-            depths[place] = depth
-    lengths = depths.copy()
-    for place in np.argsort(depths)[::-1].tolist():
-        if above[place] >= 0:
-            lengths[above[place]] = max(lengths[above[place]], lengths[place])
-    return dict(zip(targets, lengths, strict=True))
+    above = nearest_above(Targets(targets))
+    lengths = np.zeros(len(targets), int)
+    # From the tips up, each hands the longest chain through it to its parent.
+    for depth, places in reversed(list(enumerate(generations(above), 1))):
+        lengths[places] = np.maximum(lengths[places], depth)
+        if depth > 1:
+            np.maximum.at(lengths, above[places], lengths[places])
+    return dict(zip(targets, lengths.tolist(), strict=True))
 
 
 def fit_sources(jobs: list[tuple[Plan, Source]], tolerance: float, progress: Progress) -> None:
@@ -63,21 +58,35 @@ def _fit(jobs: list[tuple[Plan, Source]], progress: Progress) -> None:
     alike: dict[tuple[str, float | None], list[Track]] = defaultdict(list)
     for each, source in jobs:
         alike[each.mode, None if source in each.by_poses else each.tolerance].append(source.track)
-    done = 0
-    for (mode, tolerance), tracks in alike.items():
-        for batch in batches(tracks):
-            part = stage(progress, done / len(jobs), (done + len(batch)) / len(jobs))
-            played = TrackBatch(batch, splined=tolerance is None)
-            motion = played.motion(mode, with_easing=tolerance is None)
-            if tolerance is None:
-                fits = fit_poses(motion, RotationQuantity(mode, _POSE_SLACK))
-            else:
-                quantity = RotationQuantity(mode, min(tolerance / 4, _WIDEST_SLACK))
-                fits = fit(motion, quantity, tolerance, part)
-            short_ways = own_spans(played.short_segments(), len(batch))
-            for track, fitted, spans in zip(batch, fits, short_ways, strict=True):
+    work = [(batch, *aim) for aim, tracks in alike.items() for batch in batches(tracks)]
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        # Only the main thread may ask Blender to play a curve, or tell of progress.
+        started = {
+            number: pool.submit(_fit_batch, batch, mode, tolerance)
+            for number, (batch, mode, tolerance) in enumerate(work)
+            if len(work) > 1 and not batch[0].players
+        }
+        for number, (batch, mode, tolerance) in enumerate(work):
+            part = stage(progress, number / len(work), (number + 1) / len(work))
+            future = started.get(number)
+            results = future.result() if future else _fit_batch(batch, mode, tolerance, part)
+            for track, (fitted, spans) in zip(batch, results, strict=True):
                 each, source = job_of[track]
                 each.fits[source] = fitted
                 each.short_ways[source] = spans
-            done += len(batch)
             part(1)
+
+
+def _fit_batch(
+    batch: list[Track], mode: str, tolerance: float | None, progress: Progress | None = None
+) -> list[tuple[Fitted, Array]]:
+    """Each track's new keys and short ways. With no tolerance, only its poses are kept."""
+    played = TrackBatch(batch, splined=tolerance is None)
+    motion = played.motion(mode, with_easing=tolerance is None)
+    if tolerance is None:
+        fits = fit_poses(motion, RotationQuantity(mode, _POSE_SLACK))
+    else:
+        quantity = RotationQuantity(mode, min(tolerance / 4, _WIDEST_SLACK))
+        fits = fit(motion, quantity, tolerance, progress)
+    return list(zip(fits, own_spans(played.short_segments(), len(batch)), strict=True))

@@ -193,15 +193,16 @@ def _write_job(job: _Job, clip: Clip, curves: CurveIndex, transaction: Transacti
     old = [present[index] for index in source.curves]
     of_new_mode = curves.get(address(each.target, new_name), {}).values()
     in_the_way = [curve for curve in of_new_mode if curve not in old]
-    for curve in old + in_the_way:
-        transaction.retire(clip, curve)
+    transaction.retire(clip, old + in_the_way)
     group = old[0].group
     flags = {flag: all(getattr(curve, flag) for curve in old) for flag in _CURVE_FLAGS}
-    for index, keys in enumerate(each.fits[source].channels):
-        curve = transaction.add_curve(clip, each.target, new_name, index, group and group.name)
-        for flag, value in flags.items():
-            if getattr(curve, flag) != value:
-                setattr(curve, flag, value)
+    channels = each.fits[source].channels
+    path = each.target.path_from_id(new_name)
+    new = transaction.add_curves(clip, path, range(len(channels)), group and group.name)
+    unusual = [flag for flag, value in flags.items() if getattr(new[0], flag) != value]
+    for curve, keys in zip(new, channels, strict=True):
+        for flag in unusual:
+            setattr(curve, flag, flags[flag])
         if source.beyond:
             source.beyond.apply(curve)
         write_keys(curve, keys)
