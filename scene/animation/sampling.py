@@ -87,7 +87,9 @@ def _from_curves(
     positions = np.zeros((len(frames), len(targets), 3))
     reader = CurveReader()
     times = key_times(frames)
+    report = stage(progress, 0, 1)
     for place, target in enumerate(targets):
+        report(place / len(targets))
         mode = target.rotation_mode
         values = reader.values(target, rotation_property(mode), times)
         if not np.isfinite(values).all():
@@ -95,7 +97,7 @@ def _from_curves(
         rotations[:, place] = matrix_from_channels(values, mode)
         if with_positions:
             positions[:, place] = reader.values(target, "location", times)
-        stage(progress, 0, 1)((place + 1) / len(targets))
+    report(1)
     return rotations, positions
 
 
