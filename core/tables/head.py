@@ -120,7 +120,7 @@ def _header(above: list[list[str]], first_row: list[str], separator: str) -> tup
     cells = _with_headings(candidates[at], above[:at])
     if at + 1 < len(above) and _is_units(above[at + 1]):
         for column, unit in enumerate(above[at + 1][: len(cells)]):
-            if _bare(unit) in UNIT_SPELLED:
+            if _bare(unit) in UNIT_SPELLED and parse_title(cells[column]).unit is None:
                 cells[column] += f" ({_bare(unit)})"
         at += 1
     return cells, at + 1

@@ -132,7 +132,7 @@ def _same_in_all_rows(
 ) -> str | None:
     first = None
     for place, label in enumerate(labels):
-        text = label.get(role, "").strip()
+        text = " ".join(label.get(role, "").split())
         if text and first and text.casefold() != first.casefold():
             row = cells.rows[np.argmax(cells.labels == place)]
             problem = f"it differs from {first!r} in the first row"

@@ -329,3 +329,8 @@ def test_fuzzed_tables_give_finite_rows_or_a_rotation_error():
         assert all(np.isfinite(table.convention.matrices(s.values)).all() for s in table.series)
         results += 1
     assert results > 500
+
+
+def test_a_unit_may_be_stated_twice():
+    table = read("frame,time_ms,roll (deg),pitch,yaw\n,ms,deg,deg,deg\n0,0,1,2,3\n1,500,4,5,6\n")
+    assert (table.counts, table.series[0].clock.tolist()) == ("SECONDS", [0, 0.5])
