@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 
 def test_a_pose_is_copied_and_pasted_with_the_panels_choices(window):
     window.do(
-        "settings = bpy.context.scene.gimbal_kit; settings.preset = 'KUKA'\n"
-        "settings.copy_position = True\n"
+        "settings().preset = 'KUKA'\n"
+        "settings().copy_position = True\n"
         "cube = bpy.context.object; cube.location = (1, 2, 3); cube.rotation_euler.z = 0.5"
     )
     window.do("bpy.ops.gimbal_kit.copy_angles('INVOKE_DEFAULT')")

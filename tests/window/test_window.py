@@ -153,3 +153,13 @@ def test_the_fields_follow_a_reference_that_is_disabled(window):
     window.do("light.rotation_euler = 0, 0, 0.5")
     window.settle()
     assert window.run("settings().angles[:]") == pytest.approx([0, 0, -0.5], abs=1e-5)
+
+
+def test_search_finds_the_conversion_and_it_is_one_undo_step(window):
+    mode = "bpy.data.objects['Cube'].rotation_mode"
+    window.do(KEYS + "bpy.ops.ed.undo_push()")
+    search(window, "convert rotation mode")
+    window.input("key", "Return")
+    assert (window.run(mode) != "XYZ", window.run("len(bpy.data.scenes)")) == (True, 1)
+    window.input("key", "ctrl+z")
+    assert (window.run(mode), window.run(f"len({CURVES}[0].keyframe_points)")) == ("XYZ", 4)
