@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from .inputs import Array
-from .matrices import transposed
+from .matrices import applied, transposed
 
 KINDS = ("OBJECT", "CAMERA", "BONE")  # a light is a camera here: both look along their -Z
 
@@ -81,16 +81,16 @@ class AxesChange:
 
     def positions_to_application(self, positions: Array, rotations: Array) -> Array:
         """`rotations` are those of the same poses, in Blender's axes."""
-        theirs = _applied(self.reference, positions) * self.length
+        theirs = applied(self.reference, positions) * self.length
         if self.axes.extrinsics:
-            theirs = -_applied(self.to_application(rotations), theirs)
+            theirs = -applied(self.to_application(rotations), theirs)
         return theirs + 0.0  # adding zero clears the sign of -0.0
 
     def positions_to_blender(self, theirs: Array, rotations: Array) -> Array:
         """`rotations` are those of the same poses, in Blender's axes, as `to_blender` gives."""
         if self.axes.extrinsics:
-            theirs = -_applied(transposed(self.to_application(rotations)), theirs)
-        return _applied(transposed(self.reference), theirs) / self.length
+            theirs = -applied(transposed(self.to_application(rotations)), theirs)
+        return applied(transposed(self.reference), theirs) / self.length
 
 
 @cache
@@ -100,7 +100,3 @@ def _rows(axes: str) -> Array:
         rows[row, "XYZ".index(axis[-1])] = -1 if axis.startswith("-") else 1
     rows.flags.writeable = False  # the cache hands the same array to every caller
     return rows
-
-
-def _applied(matrices: Array, vectors: Array) -> Array:
-    return np.einsum("...ij,...j->...i", matrices, vectors)

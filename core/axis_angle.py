@@ -6,7 +6,7 @@ import numpy as np
 
 from .blocks import Components, evaluate
 from .inputs import Array, ArrayLike, common_batch, finite, not_finite, numbers, refuse
-from .matrices import linear_part
+from .matrices import applied, linear_part
 from .quaternions import (
     measured,
     quaternion_entries,
@@ -83,7 +83,7 @@ def rotate_points(
     common_batch(points.shape[:-1], pivot.shape[:-1], matrix.shape[:-2])
     if matrix.ndim == 2:
         return (points - pivot) @ matrix.T + pivot
-    return np.einsum("...ij,...j->...i", matrix, points - pivot) + pivot
+    return applied(matrix, points - pivot) + pivot
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,12 +46,12 @@ def continuous_euler(
     if locked.any():
         _bridge_lock(path, locked)
 
-    swapped = swaps_to_second(path)
+    swapped = _swaps_to_second(path)
     angles[swapped] = EulerAngles(angles[swapped], found.sequence).second
     return EulerAngles(_without(near, _unwrapped(angles)), found.sequence)
 
 
-def swaps_to_second(path: EulerAngles, allowed: Array | np.bool_ | bool = True) -> Array:
+def _swaps_to_second(path: EulerAngles) -> Array:
     """Which samples must take their second solution to stay nearest to the sample before."""
     # Swapping both of two neighbours keeps their distance, so each step can be judged on its own.
     # Swapping one of them puts outer angles that are d apart at pi - d.
@@ -60,7 +60,7 @@ def swaps_to_second(path: EulerAngles, allowed: Array | np.bool_ | bool = True) 
     swap = pi - stay
     swap[..., 1] = wrapped(2 * path.sequence.pole - middle[1:] - middle[:-1])
     swaps = np.zeros(middle.shape, bool)
-    swaps[1:] = (_dot(swap, swap) < _dot(stay, stay) - TIE) & allowed
+    swaps[1:] = _dot(swap, swap) < _dot(stay, stay) - TIE
     return np.logical_xor.accumulate(swaps, axis=0)
 
 

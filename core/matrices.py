@@ -63,6 +63,16 @@ def transposed(matrix: Array) -> Array:
     return matrix.swapaxes(-1, -2)
 
 
+def applied(matrices: Array, vectors: Array) -> Array:
+    """Each matrix times its vector."""
+    return np.einsum("...ij,...j->...i", matrices, vectors)
+
+
+def moved_points(matrices: Array, points: Array) -> Array:
+    """Points (..., 3) carried by 4x4 matrices."""
+    return applied(matrices[..., :3, :3], points) + matrices[..., :3, 3]
+
+
 def angle_between(first: Array, second: Array) -> Array:
     """The angle of the turn from one rotation matrix to another, accurate when it is small."""
     difference = first - second

@@ -10,10 +10,9 @@ from ..scene.animation.angle_keys import key_angles
 from ..scene.animation.flips import remove_flips
 from ..state.convention_properties import chosen_convention
 from ..state.live_fields import reading
-from ..state.selection import active_target, animated_targets
+from ..state.selection import animated_targets
 from ..state.settings import settings_of
-from . import lock
-from .base import NOTES_SHOWN, ConventionOperator, Result, SelectionOperator
+from .base import NOTES_SHOWN, ActiveOperator, ConventionOperator, Result, SelectionOperator
 
 
 class GIMBAL_KIT_OT_remove_flips(SelectionOperator):
@@ -51,7 +50,7 @@ class GIMBAL_KIT_OT_remove_flips(SelectionOperator):
         self.report({"WARNING" if report.notes else "INFO"}, ". ".join(parts))
 
 
-class GIMBAL_KIT_OT_key_angles(ConventionOperator):
+class GIMBAL_KIT_OT_key_angles(ConventionOperator, ActiveOperator):
     """Key the active target's angles or twist as smooth curves on custom properties"""
 
     bl_idname = "gimbal_kit.key_angles"
@@ -71,10 +70,6 @@ class GIMBAL_KIT_OT_key_angles(ConventionOperator):
     frame_end: IntProperty(
         name="Last Frame", description="The scene's, unless it is set", options={"SKIP_SAVE"}
     )
-
-    @classmethod
-    def problem(cls, context: Context) -> str | None:
-        return lock.ActiveOperator.problem(context)
 
     def invoke(self, context: Context, event: Event) -> Result:
         self.take_settings(context)
@@ -96,8 +91,6 @@ class GIMBAL_KIT_OT_key_angles(ConventionOperator):
         self.fill(frame_start=context.scene.frame_start, frame_end=context.scene.frame_end)
         if self.frame_end < self.frame_start:
             raise RotationError("The last frame is before the first")
-        target = active_target(context)
-        assert target is not None
         convention = chosen_convention(self, context)
         start = None
         if self.options.is_invoke and convention.has_angles:
@@ -107,7 +100,7 @@ class GIMBAL_KIT_OT_key_angles(ConventionOperator):
                     start = shown.values
         with self.progress(context) as progress:
             paths = key_angles(
-                target,
+                self.active(context),
                 range(self.frame_start, self.frame_end + 1),
                 convention if self.what == "ANGLES" else self.what,
                 start=start,

@@ -11,9 +11,10 @@ from bpy.types import Context, Event, Object, Operator, UILayout
 from ..core import RotationError
 from ..scene.animation.progress import Progress
 from ..scene.evaluation import update
+from ..scene.targets import Target
 from ..state.convention_properties import SPACE_ITEMS, ConventionProperties
 from ..state.live_fields import panel_choices
-from ..state.selection import has_selection, is_editing
+from ..state.selection import active_target, has_selection, is_editing
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 NOTES_SHOWN = 10
@@ -94,6 +95,21 @@ class SelectionOperator(Operator):
         self.layout.use_property_split = True
         self.layout.use_property_decorate = False
         return self.layout
+
+
+class ActiveOperator(SelectionOperator):
+    """An operator on the active object or bone."""
+
+    @classmethod
+    def problem(cls, context: Context) -> str | None:
+        if is_editing(context):
+            return "Leave Edit Mode first"
+        return None if active_target(context) else "Make an object or bone active"
+
+    def active(self, context: Context) -> Target:
+        target = active_target(context)
+        assert target is not None
+        return target
 
 
 class ConventionOperator(ConventionProperties, SelectionOperator):

@@ -1,6 +1,6 @@
 """Key a rotation, find gimbal lock in time, and choose an order that stays clear of it."""
 
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context
 
 from ..core import RotationError
@@ -8,33 +8,16 @@ from ..core.orders import TAIT_BRYAN_ORDERS
 from ..scene.animation.auto_keying import group_name
 from ..scene.animation.lock_frames import near_lock_spans
 from ..scene.channels import rotation_property
-from ..scene.conversion.converting import convert_animation
 from ..scene.conversion.ranking import rank_orders, with_twin
 from ..scene.evaluation import go_to
 from ..scene.obstacles import why_not_editable
-from ..scene.targets import Target, label, owner
-from ..state.convention_properties import KEEP_ITEMS
+from ..scene.targets import label, owner
 from ..state.rankings import Survey, renew_survey
-from ..state.selection import active_target, animated_targets, is_editing
+from ..state.selection import animated_targets
 from ..state.settings import settings_of
-from .base import SelectionOperator
+from .base import ActiveOperator, SelectionOperator
 
 NO_LOCK = "Only the Euler modes have gimbal lock"
-
-
-class ActiveOperator(SelectionOperator):
-    """An operator on the active object or bone."""
-
-    @classmethod
-    def problem(cls, context: Context) -> str | None:
-        if is_editing(context):
-            return "Leave Edit Mode first"
-        return None if active_target(context) else "Make an object or bone active"
-
-    def active(self, context: Context) -> Target:
-        target = active_target(context)
-        assert target is not None
-        return target
 
 
 class GIMBAL_KIT_OT_key_rotation(ActiveOperator):
@@ -72,33 +55,6 @@ class GIMBAL_KIT_OT_find_best_order(SelectionOperator):
             survey = renew_survey(context, progress)
         self.warn([f"{name} {reason}" for name, reason in survey.problems.items()])
         self.report({"INFO"}, _summary(survey))
-
-
-class GIMBAL_KIT_OT_use_order(ActiveOperator):
-    """Convert the active object or bone to this order, and a left or right bone's other side too"""
-
-    bl_idname = "gimbal_kit.use_order"
-    bl_label = "Use Rotation Order"
-    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
-
-    order: EnumProperty(
-        name="Order",
-        description="The Euler order to convert to",
-        items=[(order, order, f"Euler angles in order {order}") for order in TAIT_BRYAN_ORDERS],
-    )
-    keep: EnumProperty(
-        name="Keep", description="What stays as it is", items=KEEP_ITEMS, options={"SKIP_SAVE"}
-    )
-
-    def take_settings(self, context: Context) -> None:
-        self.fill(keep=settings_of(context).keep)
-
-    def run(self, context: Context) -> None:
-        sides = with_twin(self.active(context))
-        with self.progress(context) as progress:
-            report = convert_animation(sides, self.order, keep=self.keep, progress=progress)
-        self.warn(report.warnings)
-        self.report({"WARNING" if report.skipped else "INFO"}, report.summary)
 
 
 class GIMBAL_KIT_OT_jump_to_worst_frame(ActiveOperator):
@@ -170,7 +126,6 @@ def _summary(survey: Survey) -> str:
 CLASSES = (
     GIMBAL_KIT_OT_key_rotation,
     GIMBAL_KIT_OT_find_best_order,
-    GIMBAL_KIT_OT_use_order,
     GIMBAL_KIT_OT_jump_to_worst_frame,
     GIMBAL_KIT_OT_jump_to_lock,
 )

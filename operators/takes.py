@@ -8,11 +8,12 @@ from bpy.types import Context, Event, UILayout
 
 from ..scene.animation.orbit import orbit
 from ..scene.animation.player import key_times
-from ..scene.animation.rotated_takes import LEAST_TOLERANCE, TOLERANCE, rotate_animation
+from ..scene.animation.rotated_takes import rotate_animation
 from ..state.selection import selected_targets
 from ..state.settings import settings_of
 from ..state.turns import chosen_turn
 from .base import Result
+from .conversion import KeepOperator
 from .turning import TurnOperator
 
 _LINE_ITEMS = [
@@ -109,7 +110,7 @@ class GIMBAL_KIT_OT_orbit(TakeOperator):
         self.warn(notes)
 
 
-class GIMBAL_KIT_OT_rotate_animation(TakeOperator):
+class GIMBAL_KIT_OT_rotate_animation(TakeOperator, KeepOperator):
     """Turn the whole animation of the selected objects or bones about the axis"""
 
     bl_idname = "gimbal_kit.rotate_animation"
@@ -123,23 +124,6 @@ class GIMBAL_KIT_OT_rotate_animation(TakeOperator):
         description="Turn a range of frames, and leave the rest as it is",
         options={"SKIP_SAVE"},
     )
-    keep: EnumProperty(
-        name="Keep",
-        description="What is to stay true",
-        items=[
-            ("MOTION", "Exact Motion", "Add keys where the motion between them needs it"),
-            ("POSES", "Key Poses", "Turn only the keys, and let Blender draw the curves"),
-        ],
-    )
-    tolerance: FloatProperty(
-        name="Tolerance",
-        description="How far the motion may be off between keys",
-        subtype="ANGLE",
-        default=TOLERANCE,
-        min=LEAST_TOLERANCE,
-        step=1,
-        precision=3,
-    )
 
     def draw(self, context: Context) -> None:
         super().draw(context)
@@ -148,9 +132,7 @@ class GIMBAL_KIT_OT_rotate_animation(TakeOperator):
         layout.prop(self, "use_range")
         if self.use_range:
             self.draw_range(layout)
-        layout.row().prop(self, "keep", expand=True)
-        if self.keep == "MOTION":
-            layout.prop(self, "tolerance")
+        self.draw_keep(layout)
 
     def run(self, context: Context) -> None:
         # A caller that names a frame means a range.

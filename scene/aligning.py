@@ -4,9 +4,10 @@ import numpy as np
 
 from ..core import RotationError, matrix_from_directions
 from ..core.inputs import Array, ArrayLike, finite, one_of
+from ..core.matrices import applied
 from .evaluation import evaluated
 from .spaces import WORLD
-from .targets import OneOrMany, Targets, as_targets, label
+from .targets import OneOrMany, as_targets, label
 from .writing import write_matrix
 
 NAMED_AXES = {
@@ -47,7 +48,7 @@ def align(
         positions = None
         if pivot is not None:
             centre = _vectors(pivot, "pivot", len(batch))
-            positions = centre + _applied(turns, _origins(batch) - centre)
+            positions = centre + applied(turns, WORLD.positions(batch) - centre)
         return write_matrix(batch, turns @ rotations, position=positions)
 
 
@@ -67,7 +68,7 @@ def aim(
     points = _vectors(point, "point", len(batch))
     with evaluated(batch):
         rotations = WORLD.rotations(batch)
-        origins = _origins(batch)
+        origins = WORLD.positions(batch)
         for place in np.flatnonzero(_coincide(origins, points)):
             raise RotationError(f"{label(batch.items[place])} is at the point that it is to aim at")
         turns = _turns(rotations, axis, points - origins, up_axis, up)
@@ -77,7 +78,7 @@ def aim(
         directions = points - origins
         for _ in range(len(batch) - 1):
             previous = origins
-            origins = _origins(batch)
+            origins = WORLD.positions(batch)
             if _coincide(origins, previous).all():
                 break
             apart = ~_coincide(origins, points)
@@ -99,13 +100,13 @@ def _turns(
 ) -> Array:
     """The turn in the world that aligns each of these rotations."""
     count = len(rotations)
-    pointing = _applied(rotations, _directions(axis, "axis", count))
+    pointing = applied(rotations, _directions(axis, "axis", count))
     wanted = _directions(direction, "direction", count)
     if up_axis is None:
         if up is not None:
             raise RotationError("Give up_axis too, to say which own axis is to point up")
         return matrix_from_directions(pointing, wanted)
-    own_up = _applied(rotations, _directions(up_axis, "up axis", count))
+    own_up = applied(rotations, _directions(up_axis, "up axis", count))
     wanted_up = _directions("Z" if up is None else up, "up direction", count)
     return matrix_from_directions(pointing, wanted, source_up=own_up, target_up=wanted_up)
 
@@ -124,14 +125,6 @@ def _vectors(value: ArrayLike, name: str, count: int) -> Array:
     if vectors.shape[:-1] not in ((), (count,)):
         raise RotationError(f"Give one {name}, or one for each of the {count} target(s)")
     return np.broadcast_to(vectors, (count, 3))
-
-
-def _applied(matrices: Array, vectors: Array) -> Array:
-    return np.einsum("nij,nj->ni", matrices, vectors)
-
-
-def _origins(targets: Targets) -> Array:
-    return targets.matrices()[:, :3, 3]
 
 
 def _coincide(first: Array, second: Array) -> Array:

@@ -12,7 +12,7 @@ from bpy.types import Curve, Object, PoseBone
 from mathutils import Matrix
 
 from ..core.inputs import Array
-from ..core.matrices import THIN, nearest_orthogonal, thickness, volume
+from ..core.matrices import SHORT_COLUMN, THIN, nearest_orthogonal, thickness, volume
 from .channels import Rotations, locations, refuse_not_finite, scales
 from .obstacles import active_constraints
 from .targets import Group, Target, Targets, is_constrained, owner, parent_of
@@ -58,7 +58,8 @@ def is_thin(matrix: Matrix) -> bool:
     """Much as `thickness` judges it, for one matrix and without numpy's cost per call."""
     axes = matrix.to_3x3()
     shortest, _, longest = sorted(abs(size) for size in axes.to_scale()[:])
-    return abs(axes.normalized().determinant()) * min(longest, 100 * shortest) <= THIN * longest
+    spanned = abs(axes.normalized().determinant())
+    return spanned * min(longest, SHORT_COLUMN * shortest) <= THIN * longest
 
 
 def unscaled_axes(targets: Targets) -> Array:

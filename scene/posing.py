@@ -14,7 +14,7 @@ import numpy as np
 from ..core import RotationError
 from ..core.channels import channels_from_matrices, matrix_from_channels, with_locks
 from ..core.inputs import Array
-from ..core.matrices import angle_between, transposed
+from ..core.matrices import angle_between, applied, transposed
 from .ancestry import below
 from .channels import (
     ROUNDING,
@@ -29,7 +29,7 @@ from .channels import (
 from .evaluation import update
 from .obstacles import active_constraints, in_ik_chain, only_transform_limits, with_transform_limits
 from .solving import Mounts, Pose, Solver
-from .spaces import WORLD, Space, applied
+from .spaces import WORLD, Space
 from .targets import Targets
 
 MAX_TURNS = 10_000  # float32 channels are a fifth of a degree apart by then
@@ -132,14 +132,6 @@ class Posing(Solver):
 
     def rows_of(self, places: Array) -> Array:
         return places
-
-    def rotations(self, rows: Array) -> Array:
-        matrices = np.empty((len(rows), 3, 3))
-        for mode, in_mode in self.start.modes:
-            part = in_mode[rows]
-            values = self.values[rows[part], : channel_count(mode)]
-            matrices[part] = matrix_from_channels(values, mode)
-        return matrices
 
     def store(self, rows: Array, channels: Pose) -> None:
         for mode, in_mode in self.start.modes:

@@ -16,12 +16,13 @@ from functools import cached_property
 import numpy as np
 
 from ..core import axis_angle_from_matrix, matrix_from_axis_angle
+from ..core.channels import matrix_from_channels
 from ..core.inputs import Array
-from ..core.matrices import transposed
+from ..core.matrices import applied, moved_points, transposed
 from .ancestry import below, generations, nearest_above, turning_parent
-from .channels import Rotations, locations
+from .channels import Rotations, channel_count, locations
 from .hierarchy import location_carriers
-from .spaces import LOCAL_SPACES, Space, applied, is_identity, moved_points, product
+from .spaces import LOCAL_SPACES, Space, is_identity, product
 from .targets import Targets
 
 GAIN = 0.5  # a round makes progress if it shrinks some target's miss to this part
@@ -75,6 +76,7 @@ class Solver(ABC):
     aim: Pose
     seen: Pose
     before: Array
+    values: Array  # of the rotation channels, in four columns
     locations: Array
     places: Array  # of the sample's target
     rows_above: Array  # the sample of the target above, at the same frame
@@ -97,10 +99,6 @@ class Solver(ABC):
         """The samples of the targets at these places."""
 
     @abstractmethod
-    def rotations(self, rows: Array) -> Array:
-        """The rotations that the channels hold."""
-
-    @abstractmethod
     def store(self, rows: Array, channels: Pose) -> None:
         """Take new rotations and locations for the channels, as far as locks allow."""
 
@@ -111,6 +109,15 @@ class Solver(ABC):
     @abstractmethod
     def misses(self) -> Array:
         """For each target, how many times its tolerance `seen` is from `aim`."""
+
+    def rotations(self, rows: Array) -> Array:
+        """The rotations that the channels hold."""
+        matrices = np.empty((len(rows), 3, 3))
+        for mode, in_mode in self.mounts.rotations.modes:
+            part = in_mode[self.places[rows]]
+            values = self.values[rows[part], : channel_count(mode)]
+            matrices[part] = matrix_from_channels(values, mode)
+        return matrices
 
     def converge(self, chosen: Array) -> Array:
         """Improve the chosen targets while that helps. Returns a mask of those that still miss."""

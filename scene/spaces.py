@@ -8,7 +8,7 @@ from bpy.types import PoseBone
 
 from ..core import RotationError
 from ..core.inputs import Array, one_of
-from ..core.matrices import nearest_orthogonal, plain_rotations, transposed, volume
+from ..core.matrices import moved_points, nearest_orthogonal, plain_rotations, transposed, volume
 from .channels import Rotations
 from .hierarchy import (
     carriers,
@@ -138,16 +138,6 @@ class Space:
 
 
 WORLD = Space()
-
-
-def moved_points(matrices: Array, points: Array) -> Array:
-    """Points (..., 3) carried by 4x4 matrices."""
-    return applied(matrices[..., :3, :3], points) + matrices[..., :3, 3]
-
-
-def applied(matrices: Array, vectors: Array) -> Array:
-    """Each matrix times its vector."""
-    return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
 def is_identity(matrices: Array) -> bool:

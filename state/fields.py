@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from bpy.types import PoseBone
 
+from ..core.animation.keys import SAME_TIME
 from ..core.axes import BLENDER_AXES
 from ..core.conventions import Convention
 from ..core.euler import EulerAngles
@@ -29,7 +30,6 @@ from ..scene.writing import pose
 
 KeyState: TypeAlias = Literal["UNKEYED", "ANIMATED", "KEYED", "CHANGED"]
 
-SAME_TIME = 0.01  # frames; Blender takes keys this near for one
 SAME_VALUE = 1e-4
 SHEARED = 1e-5  # how far the volume between unit axes may fall short of one
 

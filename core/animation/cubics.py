@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..inputs import Array
-from .keys import Keys
-from .timeline import BEZIER, CONSTANT, LINEAR, STRIDE
+from .keys import BEZIER, CONSTANT, LINEAR, Keys
+from .timeline import STRIDE
 
 _EVEN_PACE = 2e-5  # handles within this of a third of the way leave time running evenly
 _SOLVED = 1e-12

@@ -6,9 +6,19 @@ import numpy as np
 
 from ..inputs import Array
 from .fitted import key_points
-from .keys import ALIGNED, AUTO_CLAMPED, FREE, GENERATED, Keys, as_stored, time_resolution
+from .keys import (
+    ALIGNED,
+    AUTO_CLAMPED,
+    BEZIER,
+    CONSTANT,
+    FREE,
+    GENERATED,
+    Keys,
+    as_stored,
+    time_resolution,
+)
 from .quantities import LONGEST_STEP, PointQuantity
-from .timeline import BEZIER, CONSTANT, END, Motion, by_track, frames_of, ragged, resolved, storable
+from .timeline import END, Motion, by_track, frames_of, ragged, resolved, storable
 
 # The sides of a key, in `Draft.slopes`.
 IN = 0

@@ -13,10 +13,10 @@ import numpy as np
 from ..inputs import Array
 from .drafts import Draft
 from .fitted import Fitted, by_fitted_track
-from .keys import least_gap
+from .keys import BEZIER, CONSTANT, LINEAR, least_gap
 from .quantities import PointQuantity
 from .relaxing import RELAXING_GAIN, relax
-from .timeline import BEZIER, CONSTANT, LINEAR, Motion, frames_of, ragged, storable
+from .timeline import Motion, frames_of, ragged, storable
 
 # The share of the tolerance that samples may use. The rest covers what lies between them.
 _SMOOTH_SHARE = 0.95

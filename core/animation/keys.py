@@ -10,19 +10,27 @@ from ..inputs import Array
 Keys: TypeAlias = dict[str, Array]
 POINTS = ("co", "handle_left", "handle_right")  # those that hold a time and a value
 
-# Blender's numbers for handle types and key types.
+# Blender's numbers for interpolation, handle types and key types.
+CONSTANT = 0
+LINEAR = 1
+BEZIER = 2
 FREE = 0
 ALIGNED = 3
 AUTO_CLAMPED = 4
 KEYFRAME = 0
 GENERATED = 5
 
-_MERGING_DISTANCE = 0.0102  # frames; any edit merges keys that are within 0.01
+SAME_TIME = 0.0102  # frames; any edit merges keys that are within 0.01
+
+
+def linear_keys(times: Array, values: Array) -> Keys:
+    interpolations = np.full((len(times), 1), LINEAR, np.uint8)
+    return {"co": np.column_stack([times, values]), "interpolation": interpolations}
 
 
 def least_gap(times: Array) -> Array:
     """How far apart keys must be near these times, so that Blender keeps them both."""
-    return _MERGING_DISTANCE + time_resolution(times)
+    return SAME_TIME + time_resolution(times)
 
 
 def time_resolution(times: Array) -> Array:

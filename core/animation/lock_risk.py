@@ -9,7 +9,8 @@ from ..inputs import Array
 from ..matrices import angle_between
 from ..orders import TAIT_BRYAN_ORDERS, euler_sequence
 from ..trigonometry import wrapped
-from .timeline import CONSTANT, END, Motion, by_track, frames_of, resolved
+from .keys import CONSTANT
+from .timeline import END, Motion, by_track, frames_of, resolved
 
 # The axes of each order. The matrix entry [last, first] is the sine of its middle angle.
 _FIRST, _MIDDLE, _LAST = np.array([euler_sequence(order).axes for order in TAIT_BRYAN_ORDERS]).T

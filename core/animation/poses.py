@@ -9,9 +9,9 @@ from ..inputs import Array
 from ..matrices import angle_between
 from ..quaternions import quaternion_from_matrix
 from .fitted import Fitted, by_fitted_track, key_points
-from .keys import GENERATED, least_gap
+from .keys import BEZIER, CONSTANT, GENERATED, LINEAR, least_gap
 from .quantities import LONGEST_STEP, PointQuantity, RotationQuantity
-from .timeline import BEZIER, CONSTANT, LINEAR, Motion, by_track, frames_of, resolved, track_of
+from .timeline import Motion, by_track, frames_of, resolved, track_of
 
 # A rotation that gets this far from its last pose, about 170°, has a direction worth keeping.
 _SPIN_COSINE = 0.1  # of half that angle

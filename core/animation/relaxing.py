@@ -7,8 +7,8 @@ import numpy as np
 
 from ..inputs import Array
 from .drafts import IN, OUT, Draft
-from .keys import as_stored
-from .timeline import BEZIER, END
+from .keys import BEZIER, as_stored
+from .timeline import END
 
 RELAXING_GAIN = 3  # a segment that misses by up to this factor may yet be saved
 _FURTHEST_KEY = 0.8  # the share of the allowed error by which a key may leave the motion

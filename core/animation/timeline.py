@@ -10,13 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..inputs import Array
-from .keys import Keys
+from .keys import BEZIER, CONSTANT, Keys
 
-# Blender's numbers for interpolation, and a mark for the gap after a track's last key.
-CONSTANT = 0
-LINEAR = 1
-BEZIER = 2
-END = 255
+END = 255  # in place of an interpolation, for the gap after a track's last key
 
 STRIDE = 2.0**22  # more than twice Blender's range of frames
 TRACKS_AT_ONCE = 256  # float64 then still resolves a millionth of a frame

@@ -11,22 +11,12 @@ from ..channels import matrix_from_channels
 from ..inputs import Array
 from ..orders import TAIT_BRYAN_ORDERS
 from .cubics import Channel, single_key
-from .keys import GENERATED, KEYFRAME, Keys, least_gap
-from .timeline import (
-    BEZIER,
-    CONSTANT,
-    END,
-    LINEAR,
-    STRIDE,
-    TRACKS_AT_ONCE,
-    Motion,
-    frames_of,
-    track_of,
-)
+from .flips import ONE_FRAME
+from .keys import BEZIER, CONSTANT, GENERATED, KEYFRAME, LINEAR, SAME_TIME, Keys, least_gap
+from .timeline import END, STRIDE, TRACKS_AT_ONCE, Motion, frames_of, track_of
 
 KEYS_AT_ONCE = 30_000  # bounds the memory of a batch
 _ERRATIC_KEYS_PER_FRAME = 10
-_ADJACENT = 1.001  # frames
 _HALF_TURN = pi + 1e-6  # as float32 rounds it
 _SURE_WRAP = 1.5 * pi
 # How a key eases into the next, with the values that a new key has.
@@ -202,7 +192,7 @@ class TrackBatch:
         """Each next key's values, less an importer's sign change or wrap from the frame before."""
         start = self.at_keys[:-1]
         goal = self.at_keys[1:].copy()
-        is_adjacent = np.diff(self.keys) <= _ADJACENT
+        is_adjacent = np.diff(self.keys) <= ONE_FRAME
         is_suspect = np.logical_and(is_adjacent, self.interpolations[:-1] != CONSTANT)
         if self.mode not in TAIT_BRYAN_ORDERS:
             vector = slice(1, 4) if self.mode == "AXIS_ANGLE" else slice(4)
@@ -223,7 +213,7 @@ class TrackBatch:
         """Which keys of a channel are among the batch's keys, and their places there."""
         times = self.channels[index].key_times
         places = np.searchsorted(self.keys, times).clip(max=len(self.keys) - 1)
-        is_own = self._is_keyed(index) & (abs(self.keys[places] - times) < _ADJACENT / 50)
+        is_own = self._is_keyed(index) & (abs(self.keys[places] - times) < 2 * SAME_TIME)
         return is_own, places[is_own]
 
     def _key_types(self) -> Array:

@@ -4,16 +4,15 @@ from math import pi
 
 import numpy as np
 
-from ..animation.flips import Flips, euler_flips
+from ..animation.flips import ONE_FRAME, Flips, euler_flips
 from ..animation.timeline import ragged
 from ..errors import RotationError
 from ..inputs import Array
-from ..matrices import transposed
+from ..matrices import applied, transposed
 from . import MAX_ROWS
 from .reading import Series, Table
 
 _LARGEST_STEP = pi / 2 + 1e-6  # radians between keys; any rotation mode turns that far rightly
-_ONE_FRAME = 1.001
 _MOST_KEYS_A_FRAME = 8
 
 
@@ -52,7 +51,7 @@ def poses_of(
 def _frames_for_spins(frames: Array, angles: Array) -> Array:
     """Add frames between sparse rows, so that 0 to 720 makes its two turns in any rotation mode."""
     gaps = np.diff(frames)
-    sparse = np.flatnonzero(gaps > _ONE_FRAME)
+    sparse = np.flatnonzero(gaps > ONE_FRAME)
     turned = abs(angles[sparse + 1] - angles[sparse]).max(axis=1)
     needed = np.ceil(turned / _LARGEST_STEP).clip(1, gaps[sparse] * _MOST_KEYS_A_FRAME)
     if (needed == 1).all():
@@ -72,7 +71,7 @@ def _interpolated(at: Array, frames: Array, rows: Array) -> Array:
 
 def _inverse(rotations: Array, positions: Array | None) -> tuple[Array, Array | None]:
     if positions is not None:
-        positions = -np.einsum("nji,nj->ni", rotations, positions)
+        positions = -applied(transposed(rotations), positions)
     return transposed(rotations), positions
 
 

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 
 import bpy
 import numpy as np
-from bpy.types import PoseBone
 
 from ...core import RotationError, continuous_euler, swing_twist
-from ...core.animation.keys import GENERATED
-from ...core.animation.timeline import LINEAR
+from ...core.animation.keys import GENERATED, linear_keys
 from ...core.axes import BLENDER_AXES
 from ...core.conventions import Convention
 from ...core.euler import FLOAT32_LOCK
@@ -19,8 +17,8 @@ from ..obstacles import why_not_editable
 from ..reading import checked_frames
 from ..spaces import Space
 from ..targets import Target, Targets, is_one, label, owner
-from .actions import Clip
-from .curves import keys_with_defaults, read_keys, write_keys
+from .baking import KeyWriter
+from .paths import data_path
 from .player import Player, key_times
 from .progress import Progress, stage
 from .sampling import sample_poses
@@ -30,7 +28,6 @@ TWISTS = {"TWIST": "Y", "TWIST_X": "X", "TWIST_Y": "Y", "TWIST_Z": "Z"}
 SAME_ROTATION = 1e-5  # radians; what rounding in Blender's matrices can amount to
 _UNCONSTRAINED = 1e-4  # radians; channels this near to what is seen have nothing acting on them
 _WHOLE_BLENDS = ("REPLACE", "COMBINE", "ADD")  # over nothing, these give the keyed value
-_SAME_TIME = 0.01  # frames
 _LONGEST_NAME = 63  # bytes, of a custom property
 
 
@@ -75,7 +72,7 @@ def key_angles(
     rows = np.searchsorted(sampled, keyed)
     _key_properties(target, keyed, {name: values[rows] for name, values in curves.items()})
     stage(progress, 0.9, 1)(1)
-    return [_path(target, name) for name in curves]
+    return [data_path(target, _step(name)) for name in curves]
 
 
 def channel_fields(target: Target, convention: Convention, space: Space) -> Array | None:
@@ -114,8 +111,6 @@ def _require_keyable(target: Target) -> None:
     animation = obj.animation_data
     if animation is None:
         return
-    if animation.use_tweak_mode:
-        raise RotationError(f"{label(obj)} is in NLA tweak mode; leave that first")
     is_whole = animation.action_influence == 1 and animation.action_blend_type in _WHOLE_BLENDS
     if any(track.is_solo or not (is_whole or track.mute) for track in animation.nla_tracks):
         raise RotationError(f"The NLA of {label(obj)} would not play new keys as they are")
@@ -171,14 +166,14 @@ def _name(angle: str, space: Space) -> str:
     return f"{angle}, {where}".encode()[:_LONGEST_NAME].decode(errors="ignore")
 
 
-def _path(target: Target, name: str) -> str:
-    holder = target.path_from_id() if isinstance(target, PoseBone) else ""
-    return f'{holder}["{bpy.utils.escape_identifier(name)}"]'
+def _step(name: str) -> str:
+    """A custom property as a step of a data path."""
+    return f'["{bpy.utils.escape_identifier(name)}"]'
 
 
 def _key_properties(target: Target, frames: Array, curves: dict[str, Array]) -> None:
     with Transaction([target]) as transaction:
-        clip = transaction.own_clip(owner(target))
+        writer = KeyWriter(transaction, replace=True)
         for name, values in curves.items():
             if name not in target:
                 target[name] = 0.0
@@ -186,27 +181,7 @@ def _key_properties(target: Target, frames: Array, curves: dict[str, Array]) -> 
                 if display := target.id_properties_ui(name):
                     display.update(subtype="ANGLE")
                 owner(target).update_tag()  # a custom property does not tell Blender of its change
-            _key_range(clip, _path(target, name), key_times(frames), values, transaction)
-
-
-def _key_range(
-    clip: Clip, path: str, times: Array, values: Array, transaction: Transaction
-) -> None:
-    """Replace a curve's keys from the first of these times to the last."""
-    linear = np.full((len(times), 1), LINEAR, np.uint8)
-    new = keys_with_defaults({"co": np.column_stack([times, values]), "interpolation": linear})
-    new["type"][:] = GENERATED  # so that they stand apart from poses in the Dope Sheet
-    curve = clip.find(path, 0)
-    if curve is None:
-        (curve,) = transaction.add_curves(clip, path, [0], "Angles")
-        write_keys(curve, new)
-        return
-    if curve.lock:
-        raise RotationError(f"The curve {path} is locked")
-    old = read_keys(curve)
-    before = old["co"][:, 0] < times[0] - _SAME_TIME
-    after = old["co"][:, 0] > times[-1] + _SAME_TIME
-    merged = {
-        name: np.concatenate([old[name][before], new[name], old[name][after]]) for name in old
-    }
-    transaction.rewrite(curve, merged)
+            keys = linear_keys(key_times(frames), values)
+            # So that they stand apart from poses in the Dope Sheet.
+            keys["type"] = np.full((len(frames), 1), GENERATED)
+            writer.write(target, _step(name), {0: keys})

@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import FCurve, Object
 
 from ...core import RotationError
-from ...core.animation.keys import FREE, Keys
+from ...core.animation.keys import FREE, SAME_TIME, Keys
 from ...core.channels import with_locks
 from ...core.inputs import Array
 from ..channels import location_locks, rotation_locks
@@ -23,10 +23,9 @@ from .curves import (
     write_keys,
 )
 from .judging import Miss
-from .paths import address
+from .paths import address, data_path
 from .transaction import Transaction
 
-SAME_TIME = 0.011  # Blender would merge keys that are this near
 SAME_VALUE = 1e-3
 
 
@@ -48,10 +47,10 @@ class KeyWriter:
         """
         clip, index = self._own_clip(owner(target))
         curves = index.setdefault(address(target, name), {})
-        path = target.path_from_id(name)
+        path = data_path(target, name)
         group = group_name(target)
         may_replace = self._replace or (target, name) in self._written
-        if (target, name) not in self._written:
+        if (target, name) not in self._written and hasattr(target, name):
             self.transaction.remember(target, name)
             self._written.add((target, name))
         for number, keys in channels.items():

@@ -7,8 +7,7 @@ import numpy as np
 from bpy.types import FCurve, Object
 
 from ...core import RotationError
-from ...core.animation.keys import AUTO_CLAMPED, KEYFRAME, Keys
-from ...core.animation.timeline import BEZIER, LINEAR
+from ...core.animation.keys import AUTO_CLAMPED, BEZIER, KEYFRAME, LINEAR, Keys
 from ...core.inputs import Array, ArrayLike
 from ..targets import Target, bulk, owner
 from .actions import active_curves

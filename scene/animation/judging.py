@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from math import degrees
+from math import degrees, radians
 from typing import TypeVar, cast
 
 import numpy as np
 
-from ...core.inputs import Array
+from ...core import RotationError
+from ...core.inputs import Array, finite, one_of
 from ..targets import Target
 from .transaction import Transaction
 
 Item = TypeVar("Item")
 
+DEFAULT_TOLERANCE = radians(0.1)
+TOLERANCES = radians(0.001), radians(10)  # below the first, float32 keys are the limit
 MOST_CHECKED = 240  # times, which bounds what a check costs however long the animation is
 MOST_REFINED = 8  # attempts, after which whatever misses is left as it was
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples fall in step with no rhythm
@@ -36,6 +39,16 @@ class Miss:
         else:
             size = f"{self.distance:.3g} units"
         return f"{size} at frame {round(self.frame, 2):.10g}"
+
+
+def checked_aim(keep: str, tolerance: float) -> tuple[bool, float]:
+    """Whether a caller wants only the key poses kept, and its tolerance. Raises RotationError."""
+    keeps_poses = one_of(keep, ("MOTION", "POSES"), "thing to keep") == "POSES"
+    limit = finite(tolerance, "tolerance")
+    # An operator's property rounds the limits to float32.
+    if limit.ndim or not TOLERANCES[0] * 0.999 <= limit <= TOLERANCES[1] * 1.001:
+        raise RotationError("The tolerance must be from 0.001 to 10 degrees, given in radians")
+    return keeps_poses, float(limit)
 
 
 def transact(

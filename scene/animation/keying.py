@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.animation.timeline import LINEAR
-from ...core.channels import channels_from_matrices, matrix_from_channels, with_locks
+from ...core.animation.keys import linear_keys
+from ...core.channels import channels_from_matrices, with_locks
 from ...core.inputs import Array
 from ...core.matrices import angle_between
 from ..ancestry import generations
@@ -113,14 +113,6 @@ class Keying(Solver):
         for span in self._spans:
             is_checked[[span.start, span.stop - 1]] = True
         return np.flatnonzero(is_checked & chosen[self.places])
-
-    def rotations(self, rows: Array) -> Array:
-        matrices = np.empty((len(rows), 3, 3))
-        for mode, in_mode in self.mounts.rotations.modes:
-            part = in_mode[self.places[rows]]
-            values = self.values[rows[part], : channel_count(mode)]
-            matrices[part] = matrix_from_channels(values, mode)
-        return matrices
 
     def store(self, rows: Array, channels: Pose) -> None:
         done = 0
@@ -253,11 +245,7 @@ class Keying(Solver):
         properties = {rotation_property(mode): self.values[span, : channel_count(mode)]}
         if not self.location_locks[place].all():
             properties["location"] = self.locations[span]
-        linear = np.full((len(times), 1), LINEAR, np.uint8)
         for name, values in properties.items():
-            channels = {
-                index: {"co": np.column_stack([times, channel[keyed]]), "interpolation": linear}
-                for index, channel in enumerate(values.T)
-            }
+            channels = {index: linear_keys(times, row) for index, row in enumerate(values[keyed].T)}
             self.writer.write(target, name, channels)
             self.writer.transaction.show_keys(target, name)

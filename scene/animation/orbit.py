@@ -6,16 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core import RotationError
-from ...core.animation.keys import ALIGNED, Keys
-from ...core.animation.timeline import (
-    BEZIER,
-    END,
-    LINEAR,
-    STRIDE,
-    TRACKS_AT_ONCE,
-    Motion,
-    track_of,
-)
+from ...core.animation.keys import ALIGNED, BEZIER, Keys, linear_keys
+from ...core.animation.timeline import END, STRIDE, TRACKS_AT_ONCE, Motion, track_of
 from ...core.channels import matrix_from_channels
 from ...core.inputs import Array, ArrayLike
 from ...core.matrices import angle_between
@@ -187,7 +179,7 @@ class _Orbit(KeyedTurn):
     def _two_keys(self, first: float, last: float) -> Keys:
         points = np.array([[self.start, first], [self.end, last]])
         if not self.eased:
-            return {"co": points, "interpolation": np.full((2, 1), LINEAR)}
+            return linear_keys(*points.T)
         # Flat handles a third of the way along give just the ease of `angles`.
         reach = (self.end - self.start) / 3, 0
         return {

@@ -23,6 +23,13 @@ def address(target: Target, name: str) -> Address:
     return target.name if isinstance(target, PoseBone) else None, name
 
 
+def data_path(target: Target, name: str) -> str:
+    """The path from the target's object to a property, or to a custom one given as `["name"]`."""
+    if not name.startswith("["):
+        return target.path_from_id(name)
+    return target.path_from_id() + name if isinstance(target, PoseBone) else name
+
+
 def parse_path(path: str, obj: Object) -> Address:
     bone, rest = _split_at_bone(path)
     if isinstance(bone, int):

@@ -11,8 +11,6 @@ from .player import Player
 from .progress import Progress, stage
 from .transaction import Transaction
 
-__all__ = ["Poses", "key_poses"]
-
 
 def key_poses(
     poses: dict[Target, Poses], space: Space, *, replace: bool, progress: Progress | None = None

@@ -10,18 +10,12 @@ from bpy.types import FCurve, FModifierCycles
 
 from ...core import RotationError
 from ...core.animation.fitted import Fitted
-from ...core.animation.keys import GENERATED, KEYFRAME, Keys
+from ...core.animation.keys import BEZIER, GENERATED, KEYFRAME, Keys
 from ...core.animation.poses import fit_poses
 from ...core.animation.quantities import PointQuantity
-from ...core.animation.timeline import (
-    BEZIER,
-    END,
-    STRIDE,
-    Motion,
-    by_track,
-)
+from ...core.animation.timeline import END, STRIDE, Motion, by_track
 from ...core.animation.tracks import Track, TrackBatch, batches
-from ...core.inputs import Array, ArrayLike, finite, one_of
+from ...core.inputs import Array, ArrayLike
 from ..ancestry import generations, nearest_above, turning_parent
 from ..channels import rotation_property
 from ..evaluation import current_scene, evaluated
@@ -32,15 +26,13 @@ from ..solving import Pose
 from ..targets import OneOrMany, Target, Targets, label, unique_targets
 from .baking import KeyWriter, key_marks
 from .curves import keys_with_defaults, read_played_keys
-from .judging import checked_times
+from .judging import DEFAULT_TOLERANCE, checked_aim, checked_times
 from .keyed_turn import KeyedTurn, NewKeys
 from .player import Player, key_times, scene_frames
 from .progress import Progress
 from .transaction import Transaction
 from .turned_poses import TurnedPoses, checked_line
 
-TOLERANCE = math.radians(0.1)
-LEAST_TOLERANCE = math.radians(0.001)
 MAX_TURNS = 10  # a take looks the same after each, and a range has one frame to make them in
 
 
@@ -55,7 +47,7 @@ def rotate_animation(
     frame_start: float | None = None,
     frame_end: float | None = None,
     keep: str = "MOTION",
-    tolerance: float = TOLERANCE,
+    tolerance: float = DEFAULT_TOLERANCE,
     progress: Progress | None = None,
 ) -> list[str]:
     """Apply the turn of `rotate` at every frame, or from `frame_start` to `frame_end`.
@@ -66,15 +58,13 @@ def rotate_animation(
     Raises RotationError for bad input, and if locks hold every target.
     """
     about, angle = checked_line(axis, angle, pivot, space, line)
-    keeps_poses = one_of(keep, ("MOTION", "POSES"), "thing to keep") == "POSES"
+    keeps_poses, tolerance = checked_aim(keep, tolerance)
     start = -math.inf if frame_start is None else float(checked_frames([frame_start], 1)[0])
     end = math.inf if frame_end is None else float(checked_frames([frame_end], 1)[0])
     if end < start:
         raise RotationError("The range must not end before it starts")
     if abs(angle) > MAX_TURNS * math.tau:
         raise RotationError(f"The angle is more than the limit of {MAX_TURNS} turns")
-    if finite(tolerance, "tolerance").ndim or tolerance < LEAST_TOLERANCE * (1 - 1e-6):
-        raise RotationError("The tolerance must be one angle of at least 0.001°")
     chosen = unique_targets(targets)
     require_posable(chosen)
     if not about.is_local:  # the others are carried round
@@ -117,7 +107,7 @@ class _Rotation(KeyedTurn):
         self.angle = angle
         self.start, self.end = span
         self.keeps_poses = keeps_poses
-        self.tolerance = float(tolerance)
+        self.tolerance = tolerance
         self.baked: dict[Target, None] = {}
         # The turn comes in over the frame before the range, and goes out over the one after it.
         edges = np.array([self.start - 1, self.start, self.end, self.end + 1])

@@ -6,17 +6,17 @@ import numpy as np
 
 from ...core import matrix_from_axis_angle
 from ...core.inputs import Array, ArrayLike, one_of
-from ...core.matrices import transposed
+from ...core.matrices import applied, moved_points, transposed
 from ..ancestry import generations, nearest_above, turning_parent
 from ..hierarchy import Carriers, seen_carriers
 from ..solving import Mounts, Pose
-from ..spaces import WORLD, applied, moved_points
+from ..spaces import WORLD
 from ..targets import Targets
 from ..writing import checked_turn
 
 
 @dataclass(frozen=True)
-class Line:
+class TakeLine:
     """A line as it stands when it is chosen. The pivot is in the world, and so is the axis."""
 
     axis: Array
@@ -27,12 +27,12 @@ class Line:
 
 def checked_line(
     axis: ArrayLike, angle: float, pivot: ArrayLike | None, space: str, line: str
-) -> tuple[Line, float]:
+) -> tuple[TakeLine, float]:
     """A caller's line and angle. Raises RotationError for bad ones."""
     direction, angle, point = checked_turn(axis, angle, pivot)
     is_local = one_of(space, ("WORLD", "LOCAL"), "space") == "LOCAL"
     rides = one_of(line, ("PARENT", "WORLD"), "line") == "PARENT"
-    return Line(direction, point, is_local, rides), angle
+    return TakeLine(direction, point, is_local, rides), angle
 
 
 class TurnedPoses:
@@ -41,7 +41,7 @@ class TurnedPoses:
     `chosen` are the carriers when the line was chosen. `standing` shows the targets at the start.
     """
 
-    def __init__(self, line: Line, chosen: Carriers, standing: Targets) -> None:
+    def __init__(self, line: TakeLine, chosen: Carriers, standing: Targets) -> None:
         self.line = line
         self.mounts = Mounts(standing, WORLD, moves=False)
         self.start = Pose(WORLD.rotations(standing), WORLD.positions(standing))

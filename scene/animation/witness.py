@@ -50,9 +50,8 @@ class Witness:
         progress: Progress | None = None,
     ) -> None:
         self.frames = frames
-        self._suspects = list(targets)
         self._graph = dependencies or Dependencies()
-        followers = self._graph.downstream([*self._suspects, *self._graph.scripts])
+        followers = self._graph.downstream([*targets, *self._graph.scripts])
         self._targets = Targets(filter(is_one, followers))
         self._values = [node for node in followers if isinstance(node, DrivenValue)]
         self._nodes: list[Node] = [*self._targets, *self._values]
@@ -60,9 +59,6 @@ class Witness:
         self._before, is_private = self._record(progress)
         # A script or a simulation may play differently each time. That is no one's fault.
         self._again = None if is_private else self._record(None)[0]
-
-    def misses(self, tolerance: float) -> dict[Target, Miss]:
-        return self.compare(self._suspects, tolerance).blamed
 
     def compare(
         self,

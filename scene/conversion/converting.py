@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import degrees, radians
+from math import degrees
 
 import numpy as np
 
 from ...core import RotationError
 from ...core.animation.keys import GENERATED
 from ...core.channels import MODES
-from ...core.inputs import finite, one_of
+from ...core.inputs import one_of
 from ..animation.clips import Catalog
 from ..animation.curves import index_curves
 from ..animation.dependencies import Dependencies
-from ..animation.judging import Miss, transact
+from ..animation.judging import DEFAULT_TOLERANCE, Miss, checked_aim, transact
 from ..animation.paths import address
 from ..animation.progress import Progress, stage
 from ..animation.transaction import Transaction
@@ -26,8 +26,6 @@ from .ranking import best_modes
 from .report import ConversionReport
 from .rewriting import restore_unkeyed_pose, switch_modes, update_keying_sets, write_clips
 
-DEFAULT_TOLERANCE = radians(0.1)
-TOLERANCES = radians(0.001), radians(10)  # below the first, float32 keys are the limit
 _MOST_TRIED_ALONE = 32  # each costs a playback
 _SOURCES_AT_ONCE = 2000  # bounds how many old keys are held in memory
 
@@ -49,10 +47,7 @@ def convert_animation(
     Raises RotationError for an unknown mode or `keep`, or a tolerance outside 0.001 to 10 degrees.
     """
     mode = one_of(mode, (*MODES, "BEST"), "rotation mode")
-    keep = one_of(keep, ("MOTION", "POSES"), "thing to keep")
-    limit = finite(tolerance, "tolerance")
-    if limit.ndim or not TOLERANCES[0] * 0.999 <= limit <= TOLERANCES[1] * 1.001:
-        raise RotationError("The tolerance must be from 0.001 to 10 degrees, given in radians")
+    keeps_poses, tolerance = checked_aim(keep, tolerance)
     chosen = unique_targets(targets).items
     report = ConversionReport()
     whole = stage(progress, 0, 1)
@@ -65,7 +60,8 @@ def convert_animation(
     report.unchanged = [label(each) for each in modes if modes[each] == each.rotation_mode]
     modes = {each: new for each, new in modes.items() if new != each.rotation_mode}
     if modes:
-        _Conversion(modes, keep, float(limit), report, stage(progress, ranking_share, 1)).run()
+        converting = stage(progress, ranking_share, 1)
+        _Conversion(modes, keeps_poses, tolerance, report, converting).run()
     whole(1)
     return report
 
@@ -74,13 +70,13 @@ class _Conversion:
     def __init__(
         self,
         modes: dict[Target, str],
-        keep: str,
+        keeps_poses: bool,
         tolerance: float,
         report: ConversionReport,
         progress: Progress,
     ) -> None:
         self.modes = modes
-        self.keep = keep
+        self.keeps_poses = keeps_poses
         self.tolerance = tolerance
         self.report = report
         self.progress = progress
@@ -136,7 +132,7 @@ class _Conversion:
         # An animated delta is one more link in the chain.
         links = chain_length + any(source.name.startswith("delta_") for source in each.sources)
         each.tolerance = max(self.tolerance / links, FINEST_SHARE)
-        for source in each.sources if self.keep == "POSES" else ():
+        for source in each.sources if self.keeps_poses else ():
             # A modifier has no poses, and an Action constraint is a mechanism, not a performance.
             if source.beyond and all(use.role != "CONSTRAINT" for use in source.uses):
                 each.by_poses.add(source)
@@ -222,7 +218,7 @@ class _Conversion:
             return
         report = self.report
         report.worst_error = self.check.verdict.worst_angle
-        if self.keep == "POSES":
+        if self.keeps_poses:
             report.in_between_shift = self.check.verdict.furthest_angle
         unassigned = {}
         for each in plans:

@@ -10,8 +10,8 @@ import numpy as np
 from bpy.types import Object, PoseBone
 
 from ...core import RotationError
+from ...core.animation.keys import BEZIER, CONSTANT
 from ...core.animation.lock_risk import closest_approaches, lock_distances
-from ...core.animation.timeline import BEZIER, CONSTANT
 from ...core.animation.tracks import Track, TrackBatch, batches
 from ...core.channels import matrix_from_channels
 from ...core.inputs import Array

@@ -27,10 +27,11 @@ class ConversionReport:
     @property
     def summary(self) -> str:
         parts = [f"Converted {len(self.converted)}{self._modes()}"]
-        parts.append(f"worst error {degrees(self.worst_error):.3f}°")
-        if self.in_between_shift is not None:
-            parts.append(f"in-betweens moved up to {degrees(self.in_between_shift):.1f}°")
-        parts.append(f"{self.keys_before:,} keys before and {self.keys_after:,} after")
+        if self.converted:
+            parts.append(f"worst error {degrees(self.worst_error):.3f}°")
+            if self.in_between_shift is not None:
+                parts.append(f"in-betweens moved up to {degrees(self.in_between_shift):.1f}°")
+            parts.append(f"{self.keys_before:,} keys before and {self.keys_after:,} after")
         counts = {
             "generated keys dropped": self.keys_dropped,
             "flips between adjacent frames taken the short way": self.short_ways,

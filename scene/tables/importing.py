@@ -14,7 +14,8 @@ from ...core.tables.head import read_head
 from ...core.tables.mapping import ANGLE_UNITS, SECONDS_IN, TableMapping
 from ...core.tables.poses import poses_of
 from ...core.tables.reading import Series, Table, read_table
-from ..animation.pose_keys import Poses, key_poses
+from ..animation.keying import Poses
+from ..animation.pose_keys import key_poses
 from ..animation.progress import Progress, stage
 from ..conventions import as_convention, axes_change
 from ..evaluation import current_scene

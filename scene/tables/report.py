@@ -8,7 +8,7 @@ from ...core import euler_from_matrix
 from ...core.euler import FLOAT32_LOCK
 from ...core.inputs import Array
 from ...core.tables.mapping import TableMapping
-from ..animation.pose_keys import Poses
+from ..animation.keying import Poses
 from ..targets import Target
 
 

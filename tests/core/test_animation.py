@@ -10,10 +10,10 @@ from scipy.spatial.transform import Rotation
 from gimbal_kit.core.animation.cubics import Channel
 from gimbal_kit.core.animation.differences import pose_differences
 from gimbal_kit.core.animation.fitting import fit
-from gimbal_kit.core.animation.keys import GENERATED, repeated
+from gimbal_kit.core.animation.keys import BEZIER, CONSTANT, GENERATED, LINEAR, repeated
 from gimbal_kit.core.animation.poses import fit_poses
 from gimbal_kit.core.animation.quantities import RotationQuantity
-from gimbal_kit.core.animation.timeline import BEZIER, CONSTANT, LINEAR, STRIDE
+from gimbal_kit.core.animation.timeline import STRIDE
 from gimbal_kit.core.animation.tracks import Track, TrackBatch, batches
 
 TOLERANCE = np.radians(0.1)

@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
+from gimbal_kit.core.animation.keys import LINEAR
 from gimbal_kit.core.animation.lock_risk import closest_approaches, lock_distances, lock_spans
-from gimbal_kit.core.animation.timeline import LINEAR
 from gimbal_kit.core.animation.tracks import Track, TrackBatch
 from gimbal_kit.core.orders import TAIT_BRYAN_ORDERS
 
