@@ -1,6 +1,7 @@
 """Record what is seen before a change, and say afterwards what has moved and who is to blame."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,12 +9,14 @@ import numpy as np
 
 from ...core.animation.differences import Differences, pose_differences
 from ...core.inputs import Array
+from ..evaluation import current_scene
 from ..targets import Target, Targets, is_constrained, is_one, label
 from .dependencies import Dependencies, DrivenValue, Node
 from .judging import Miss
 from .player import Player
 from .progress import Progress
 from .recording import Recording, View
+from .scene_needs import has_frame_handlers
 
 # Behind a constraint or a driver, nothing bounds the error between the frames that are checked.
 # So there it must stay this far inside the tolerance.
@@ -52,13 +55,12 @@ class Witness:
         self.frames = frames
         self._graph = dependencies or Dependencies()
         followers = self._graph.downstream([*targets, *self._graph.scripts])
-        self._targets = Targets(filter(is_one, followers))
-        self._values = [node for node in followers if isinstance(node, DrivenValue)]
-        self._nodes: list[Node] = [*self._targets, *self._values]
-        self._columns = {node: column for column, node in enumerate(self._nodes)}
-        self._before, is_private = self._record(progress)
-        # A script or a simulation may play differently each time. That is no one's fault.
-        self._again = None if is_private else self._record(None)[0]
+        if has_frame_handlers():
+            # A handler may pose any object from any other. If it also deletes some, do without.
+            with suppress(ReferenceError):
+                self._begin(list(dict.fromkeys([*followers, *current_scene().objects])), progress)
+                return
+        self._begin(followers, progress)
 
     def compare(
         self,
@@ -91,6 +93,15 @@ class Witness:
         angles = differences.angles
         counted = angles[counts[:, : len(self._targets)]]
         return Verdict(blamed, behind, float(counted.max(initial=0)), float(angles.max()))
+
+    def _begin(self, watched: list[Node], progress: Progress | None) -> None:
+        self._targets = Targets(filter(is_one, watched))
+        self._values = [node for node in watched if isinstance(node, DrivenValue)]
+        self._nodes: list[Node] = [*self._targets, *self._values]
+        self._columns = {node: column for column, node in enumerate(self._nodes)}
+        self._before, is_private = self._record(progress)
+        # A script or a simulation may play differently each time. That is no one's fault.
+        self._again = None if is_private else self._record(None)[0]
 
     def _record(self, progress: Progress | None) -> tuple[_Seen, bool]:
         recording = Recording(self._targets, len(self.frames))

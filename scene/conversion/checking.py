@@ -4,7 +4,9 @@ import numpy as np
 from bpy.types import AnimData, NlaStrip
 
 from ...core.inputs import Array
+from ..animation.actions import active_curves
 from ..animation.clips import Catalog
+from ..animation.curves import read_keys
 from ..animation.dependencies import Dependencies
 from ..animation.judging import Miss, checked_times
 from ..animation.player import scene_frames
@@ -12,7 +14,7 @@ from ..animation.progress import Progress
 from ..animation.witness import Verdict, Witness
 from ..evaluation import current_scene
 from ..reading import LAST_FRAME
-from ..targets import Target
+from ..targets import Target, is_one, owner
 from .cycles import HOLD
 from .fits import FINEST_SHARE
 from .plans import Plan
@@ -21,6 +23,8 @@ from .sources import Source
 _MOTION_FRAMES = 160  # how many frames a check plays, at most, for the keys
 _POSE_FRAMES = 24  # and how many between poses
 _SCENE_FRAMES = 7  # besides, across the scene's range, for what else is animated
+_SWITCHING_FRAMES = 80  # and at the keys of other curves
+_SWITCH_KEYS = 200  # a curve with more keys is a recording, whose keys mark nothing
 _AT_KEY = 1e-3  # frames
 
 _MOST_MAGNIFIED = 50  # a miss of more than this many tolerances is no matter of precision
@@ -45,7 +49,7 @@ class Check:
         self._first_shares = {each: each.tolerance for each in plans}
         self._last_excess: dict[Target, float] = {}
         self._tightened: set[Plan] = set()
-        frames = _frames(plans, catalog)
+        frames = np.union1d(_frames(plans, catalog), _switching_frames(plans, dependencies))
         self._witness = Witness([each.target for each in plans], frames, dependencies, progress)
 
     def misses(self, plans: list[Plan], progress: Progress) -> dict[Plan, Miss]:
@@ -125,6 +129,21 @@ def _frames(plans: list[Plan], catalog: Catalog) -> Array:
     if len(marks):
         frames.append(np.array([marks[0] - 1.3, marks[-1] + 1.3]))
     return np.unique(np.concatenate(frames).clip(-LAST_FRAME, LAST_FRAME))
+
+
+def _switching_frames(plans: list[Plan], dependencies: Dependencies) -> Array:
+    """The keys of whatever else has a say, such as a constraint that acts for just a few frames."""
+    involved = dependencies.upstream(dependencies.downstream(each.target for each in plans))
+    objects = {owner(node) for node in involved if is_one(node)}
+    sources = [source for each in plans for source in each.sources]
+    converted = {curve for source in sources for curve in source.curves.values()}
+    times = [np.empty(0)]
+    for curve in (curve for obj in objects for curve in active_curves(obj)):
+        if curve not in converted and len(curve.keyframe_points) <= _SWITCH_KEYS:
+            times.append(read_keys(curve, ["co"])["co"][:, 0])
+    frames = scene_frames(np.concatenate(times))
+    frames = frames[abs(frames) <= LAST_FRAME]
+    return checked_times(frames, between=False, most=_SWITCHING_FRAMES)
 
 
 def _excused(each: Plan, frames: Array) -> Array:

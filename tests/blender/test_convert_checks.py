@@ -15,6 +15,7 @@ from scenes import (
     degrees_apart,
     euler,
     key,
+    on_frame_change,
     play,
     polar,
     random_walk,
@@ -87,6 +88,39 @@ def test_a_driver_that_would_lose_its_whole_turns():
     obj = key(add(parent=add("Parent", (0, 0, 90))), {1: (0, 0, 0), 30: (0, 0, 150)})
     report = assert_kept_or_untouched(obj, "QUATERNION", [angle_reader(obj)])
     assert 'change location of "Reader" by 6.28' in str(report)
+
+
+def test_a_constraint_that_acts_for_a_few_frames_far_from_the_keys():
+    leader = key(add("Leader", mode="ZXY"), SWING)
+    constraint = constrain(add("Follower"), "CHILD_OF", target=leader, use_rotation_y=False)
+    constraint.set_inverse_pending = False
+    for frame, influence in ((100, 0), (103, 1), (106, 0)):
+        constraint.influence = influence
+        constraint.keyframe_insert("influence", frame=frame)
+    assert_left_untouched(leader, "YZX", "at frame 103")
+
+
+def test_a_handler_that_reads_the_channels():
+    obj, reader = key(add(), SWING), add("Reader")
+
+    def handler(*_):
+        reader.location.x = obj.rotation_euler.z
+
+    with on_frame_change(handler):
+        report = api.convert_animation(obj, "QUATERNION")
+    assert 'would move "Reader"' in str(report)
+
+
+def test_a_handler_that_rebuilds_objects():
+    obj = key(add(), SWING)
+    add("Built")
+
+    def handler(*_):
+        bpy.data.objects.remove(bpy.data.objects["Built"])
+        add("Built")
+
+    with on_frame_change(handler):
+        convert_and_compare([obj], "QUATERNION", times(count=20))
 
 
 def test_only_the_cause_of_a_followers_miss_is_left():

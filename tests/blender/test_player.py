@@ -1,14 +1,24 @@
 """Other frames are seen as Blender plays them, and nothing in the file changes."""
 
-from contextlib import contextmanager
-
 import bpy
 import numpy as np
 import pytest
 from conversions import SWING
 from numpy.testing import assert_allclose
 from random_scenes import RandomScene
-from scenes import add, constrain, curves, degrees_apart, key, play, polar, select, turn, update
+from scenes import (
+    add,
+    constrain,
+    curves,
+    degrees_apart,
+    key,
+    on_frame_change,
+    play,
+    polar,
+    select,
+    turn,
+    update,
+)
 
 from gimbal_kit import api
 
@@ -20,15 +30,6 @@ def assert_samples_playback(target, frames=FRAMES):
     played = polar(play([target], frames))[:, 0]
     assert degrees_apart(played[0], played[-1]) > 5
     assert degrees_apart(sampled, played) < 1e-3
-
-
-@contextmanager
-def on_frame_change(handler):
-    bpy.app.handlers.frame_change_pre.append(handler)
-    try:
-        yield
-    finally:
-        bpy.app.handlers.frame_change_pre.remove(handler)
 
 
 def drive_z(obj, expression, **read):

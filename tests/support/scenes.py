@@ -1,5 +1,6 @@
 """Build scenes, and judge them without Gimbal Kit's own code."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -231,3 +232,12 @@ def random_walk(rig, mode, frames=240, seed=0):
                 bone.rotation_quaternion.negate()
             bone.keyframe_insert(rotation_path(bone), frame=frame)
     return rig
+
+
+@contextmanager
+def on_frame_change(handler):
+    bpy.app.handlers.frame_change_pre.append(handler)
+    try:
+        yield
+    finally:
+        bpy.app.handlers.frame_change_pre.remove(handler)
