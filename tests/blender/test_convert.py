@@ -295,6 +295,7 @@ def test_an_unassigned_clip_that_fits_two_rigs_is_copied():
     before = state()[1][action.name]
     api.convert_animation(ours.pose.bones[0], "XYZ")
     assert state()[1][action.name] == before
+    assert ours.animation_data.nla_tracks[0].mute
     stashed = ours.animation_data.nla_tracks[0].strips[0].action
     assert all(curve.data_path.endswith("euler") for curve in action_curves(stashed))
 

@@ -23,6 +23,8 @@ from scenes import (
 )
 
 from gimbal_kit import api
+from gimbal_kit.scene.animation.dependencies import Dependencies
+from gimbal_kit.scene.conversion.fits import chain_lengths
 
 
 def key_z(obj, degrees_by_frame):
@@ -153,6 +155,15 @@ def test_the_tolerance_holds_at_the_tip_of_a_chain_and_is_the_error_reported():
     assert len(curves(single)[0].keyframe_points) == len(curves(alone)[0].keyframe_points)
 
 
+def test_a_chain_shares_the_tolerance_by_its_longest_branch():
+    root = add()
+    twig, branch = add(parent=root), add(parent=root)
+    tip = add(parent=add("Unkeyed", parent=branch))
+    alone = add()
+    lengths = chain_lengths([tip, root, twig, branch, alone])
+    assert lengths == {root: 3, branch: 3, tip: 3, twig: 2, alone: 1}
+
+
 def test_a_constraint_that_magnifies_the_error_gets_a_tighter_fit():
     leader, follower = key(add(), {1: (5, 10, 0), 25: (40, -30, 15)}), add("Follower")
     mapping = {"map_from": "ROTATION", "map_to": "ROTATION", "use_motion_extrapolate": True}
@@ -227,6 +238,72 @@ def test_an_unassigned_action_is_touched_only_on_evidence():
     assert all(f'"{name}"' in str(report) for name in ("Walk", "CameraAction"))
     assert {curve.data_path for curve in action_curves(swing)} == {"rotation_euler"}
     assert all(curve.data_path.endswith("axis_angle") for curve in action_curves(walk))
+
+
+@pytest.mark.skipif("slots" not in bpy.types.Action.bl_rna.properties, reason="no slots yet")
+def test_a_slot_is_evidence():
+    door = key(add("Door"), SWING)
+    action = put_aside(door)
+    assert api.convert_animation(door, "QUATERNION").unassigned_converted == [action.name]
+
+
+def test_one_shared_bone_name_is_no_evidence():
+    other = add_rig(4, "Other")
+    for bone in other.pose.bones:
+        key(bone, SWING)
+    action = put_aside(other)
+    bpy.data.objects.remove(other)
+    report = api.convert_animation(add_rig(1).pose.bones[0], "XYZ")
+    assert (report.unassigned_converted, report.unassigned_left) == ([], [action.name])
+
+
+def test_a_python_driver_may_read_anything():
+    obj = key(add(), SWING)
+    bpy.app.driver_namespace["z_of"] = lambda graph: obj.evaluated_get(graph).rotation_euler.z
+    reader = add("Reader")
+    reader.driver_add("location", 0).driver.expression = "z_of(depsgraph) + 0 * frame"
+    report = api.convert_animation(obj, "QUATERNION")
+    reader.driver_remove("location", 0)
+    del bpy.app.driver_namespace["z_of"]
+    assert '"Reader"' in "".join(report.skipped.values())
+
+
+def test_what_plays_differently_each_time_is_no_ones_fault():
+    obj, jittery, rng = key(add(), SWING), add("Jittery"), np.random.default_rng(0)
+    with on_frame_change(lambda *_: setattr(jittery, "rotation_euler", rng.normal(size=3))):
+        convert_and_compare([obj], "QUATERNION", times(count=20))
+
+
+@pytest.mark.parametrize("link", ["inverse kinematics", "vertex group"])
+def test_a_miss_is_followed_along_links_that_no_constraint_names(link):
+    leader, rig = key(add("Leader", location=(1, 1, 1)), {1: (0, 0, 0), 30: (0, 0, 150)}), add_rig()
+    if link == "inverse kinematics":
+        constrain(rig.pose.bones[2], "IK", target=add(parent=leader, location=(1, 0, 0)))
+        follower = add(parent=rig, parent_type="BONE", parent_bone="Bone0")
+    else:
+        constrain(rig.pose.bones[0], "COPY_ROTATION", target=leader)
+        bpy.ops.mesh.primitive_plane_add()
+        mesh = bpy.context.object
+        mesh.vertex_groups.new(name="Bone0").add(range(4), 1, "REPLACE")
+        mesh.modifiers.new("", "ARMATURE").object = rig
+        constrain(follower := add(), "COPY_LOCATION", target=mesh, subtarget="Bone0")
+    assert follower in Dependencies().downstream([leader])
+
+
+def test_a_short_strip_that_blends_is_looked_at():
+    obj = key(add(), {1: (10, 20, 30), 2000: (20, 30, 40)})
+    to_strip(obj)
+    to_strip(key(obj, {1: (80, -50, 120)}), start=1000, extrapolation="NOTHING", blend_out=0.4)
+    assert_left_untouched(obj, "QUATERNION", "blend in or out")
+
+
+def test_what_would_differ_once_it_is_unmuted():
+    blended, partly = key(add(), SWING), key(add(), SWING)
+    to_strip(blended, blend_type="ADD")
+    blended.animation_data.nla_tracks[0].mute = True
+    curves(partly)[1].mute = True
+    assert_left_untouched(blended, "QUATERNION", "muted NLA strip")
+    assert_left_untouched(partly, "ZXY", "muted curve")
 
 
 def test_progress_runs_from_start_to_end():

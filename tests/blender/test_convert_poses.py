@@ -6,7 +6,19 @@ import bpy
 import numpy as np
 import pytest
 from conversions import SWING, times, to_strip
-from scenes import MODES, add, add_rig, curves, degrees_apart, key, play, polar, random_walk, select
+from scenes import (
+    MODES,
+    add,
+    add_rig,
+    constrain,
+    curves,
+    degrees_apart,
+    key,
+    play,
+    polar,
+    random_walk,
+    select,
+)
 
 from gimbal_kit import api
 
@@ -105,6 +117,19 @@ def test_a_cycle_and_a_strip():
     to_strip(in_strip, start=11)
     convert_poses([cycling], "QUATERNION", [1, 13, 53, 93, -27])
     convert_poses([in_strip], "QUATERNION", [11, 23, 35, 41])
+
+
+def test_an_action_constraint_keeps_its_exact_motion():
+    rig = add_rig()
+    bone = key(rig.pose.bones[0], SWING)
+    action, rig.animation_data.action = rig.animation_data.action, None
+    options = {"use_eval_time": True, "eval_time": 0.2, "frame_start": 1, "frame_end": 31}
+    constraint = constrain(bone, "ACTION", action=action, **options)
+    if hasattr(constraint, "action_slot"):
+        constraint.action_slot = action.slots[0]
+    before = polar(play([bone], [1]))
+    assert api.convert_animation(bone, "XYZ", keep="POSES").converted
+    assert degrees_apart(polar(play([bone], [1])), before) < 0.1
 
 
 def test_the_operator_offers_both():

@@ -255,3 +255,20 @@ def test_a_lock_refuses_and_a_constraint_is_named():
 def test_bad_arguments(angle, end, cause):
     with pytest.raises(api.RotationError, match=cause):
         api.orbit(add(), AXIS, angle, 1, end)
+
+
+def test_a_locked_curve_is_refused():
+    obj = key(add(), {40: (0, 0, 0)})
+    curves(obj)[2].lock = True
+    before = state()
+    with pytest.raises(api.RotationError, match="locked or baked"):
+        api.orbit(obj, (0, 0, 1), 1, 1, 25)
+    assert state() == before
+
+
+def test_new_keys_show_in_place_of_an_unkeyed_edit():
+    obj = key(add(), {1: (0, 0, 0)})
+    bpy.context.scene.frame_set(13)
+    obj.rotation_euler.z = 2
+    api.orbit(obj, (0, 0, 1), 1, 1, 25)
+    assert obj.rotation_euler.z == pytest.approx(0.5)

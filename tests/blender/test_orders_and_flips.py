@@ -3,6 +3,7 @@ from itertools import pairwise
 import bpy
 import numpy as np
 import pytest
+from conversions import to_strip
 from numpy.testing import assert_allclose
 from scenes import (
     MODES,
@@ -226,3 +227,9 @@ def test_bones_with_different_keys_share_one_copy_of_a_shared_action():
     assert api.remove_flips(rig.pose.bones) == 6
     assert keyed_degrees(rig).max() < 41 < keyed_degrees(other).max()
     assert len(bpy.data.actions) == 2
+
+
+def test_the_worst_frame_of_a_reversed_strip():
+    obj = key(add(), {1: (0, 0, 0), 6: (0, 89, 0), 21: (0, 0, 0)})
+    to_strip(obj, start=101, use_reverse=True)
+    assert api.rank_orders(obj).current.frame == pytest.approx(116, abs=0.1)

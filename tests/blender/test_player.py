@@ -34,12 +34,12 @@ def assert_samples_playback(target, frames=FRAMES):
 
 def drive_z(obj, expression, **read):
     driver = obj.driver_add("rotation_euler", 2).driver
-    driver.expression = expression
     if read:
         variable = driver.variables.new()
         variable.type = read.pop("type", "SINGLE_PROP")
         for name, value in read.items():
             setattr(variable.targets[0], name, value)
+    driver.expression = expression
     return obj
 
 
@@ -81,6 +81,19 @@ def test_unkeyed_edits_stay(job, in_users_scene, tmp_path):
     assert (camera.lens, shape.value, obj["switch"], obj.scale.x) == (85, 0.5, 1, 2)
     assert scene.frame_current_final == 7.5
     assert (len(bpy.data.objects), len(bpy.data.scenes)) == before
+
+
+def test_what_an_unkeyed_switch_drives_stays_too():
+    controls = add("Controls")
+    controls["switch"] = 0.0
+    controls.keyframe_insert('["switch"]', frame=1)
+    follower = drive_z(add("Follower"), "var", id=controls, data_path='["switch"]')
+    bpy.context.scene.frame_set(7)
+    controls["switch"] = 1.0
+    controls.update_tag()
+    with on_frame_change(lambda *_: None):
+        api.sample_matrices(follower, FRAMES)
+    assert follower.rotation_euler.z == 1
 
 
 def test_only_what_the_target_depends_on_is_evaluated():
@@ -126,6 +139,35 @@ def test_drivers_that_read_the_scene(kind):
     follower = add("Follower")
     constrain(follower, "COPY_ROTATION", target=leader)
     assert_samples_playback(follower)
+
+
+def test_the_frame_rate_is_the_scenes():
+    bpy.context.scene.render.fps = 60
+    bpy.ops.mesh.primitive_plane_add()
+    mesh = bpy.context.object
+    tree = bpy.data.node_groups.new("Spin", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    names = ("NodeGroupInput", "GeometryNodeTransform", "NodeGroupOutput")
+    start, spin, end = map(tree.nodes.new, names)
+    clock, vector = map(tree.nodes.new, ("GeometryNodeInputSceneTime", "ShaderNodeCombineXYZ"))
+    tree.links.new(clock.outputs["Seconds"], vector.inputs["Z"])
+    tree.links.new(vector.outputs[0], spin.inputs["Rotation"])
+    tree.links.new(start.outputs[0], spin.inputs[0])
+    tree.links.new(spin.outputs[0], end.inputs[0])
+    mesh.modifiers.new("Spin", "NODES").node_group = tree
+    rider = add(parent=mesh, parent_type="VERTEX_3", parent_vertices=(0, 1, 2))
+    assert_samples_playback(rider)
+
+
+def test_the_camera_that_the_user_chose_stays():
+    scene = bpy.context.scene
+    marked, chosen = (add(data=bpy.data.cameras.new("Camera")) for _ in range(2))
+    scene.timeline_markers.new("Cut", frame=1).camera = marked
+    scene.camera = chosen
+    with on_frame_change(lambda *_: None):
+        api.sample_matrices(marked, FRAMES)
+    assert scene.camera == chosen
 
 
 def test_a_handler_that_poses_and_adds_objects():
@@ -188,18 +230,23 @@ def test_many_frames_at_once_read_as_each_alone_does(seed):
                 assert_allclose(abs(sampled[name][8]), abs(read), atol=2e-4, err_msg=space)
 
 
-@pytest.mark.parametrize("trap", ["none", "delta", "keyed delta", "muted group", "stretching"])
+@pytest.mark.parametrize(
+    "trap", ["none", "delta", "keyed delta", "muted group", "driver", "stretch"]
+)
 def test_an_object_with_nothing_but_curves(trap):
     obj = key(add(), SWING)
     if trap == "keyed delta":  # which shows at neither end, nor in the middle
         for frame, angle in ((4, 0), (8, 1), (12, 0)):
             obj.delta_rotation_euler.x = angle
             obj.keyframe_insert("delta_rotation_euler", frame=frame)
+    elif trap == "driver":
+        driver = obj.driver_add("delta_rotation_euler", 0).driver
+        driver.expression = "max(0, 3 - abs(frame - 8))"
     elif trap == "muted group":
         curve, action = curves(obj)[0], obj.animation_data.action
         bag = action.layers[0].strips[0].channelbags[0] if hasattr(action, "slots") else action
         curve.group = bag.groups.new("Muted")
         curve.group.mute = True
     obj.delta_rotation_euler.y = trap == "delta"
-    bpy.context.scene.render.frame_map_new = 130 if trap == "stretching" else 100
+    bpy.context.scene.render.frame_map_new = 130 if trap == "stretch" else 100
     assert_samples_playback(obj, np.arange(1, 31, 0.5))
