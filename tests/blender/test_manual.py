@@ -87,13 +87,27 @@ def test_every_public_name_is_listed():
 
 
 def test_the_signatures_are_true():
-    for name, arguments in re.findall(r"`(\w+)\((.*?)\)`", text("scripting.md")):
-        actual = inspect.signature(getattr(api, name, None) or getattr(core, name)).parameters
-        stated = inspect.signature(eval(f"lambda {arguments}: None", {"radians": radians}))
-        for parameter in stated.parameters.values():
-            assert actual[parameter.name].default == parameter.default, name
-        shared = {"space", "relative_to", "intrinsic", "clockwise"}
-        assert set(actual) - set(stated.parameters) <= shared, name
+    def parameters(function):
+        return [
+            (p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()
+        ]
+
+    stated = dict(re.findall(r"`(\w+)\((.*?)\)`", text("scripting.md")))
+    for module in (api, core):
+        for name in module.__all__:
+            if inspect.isfunction(function := getattr(module, name)):
+                shown = eval(f"lambda {stated[name]}: None", {"radians": radians})
+                assert parameters(shown) == parameters(function), name
+
+
+def test_the_operators_have_the_properties_that_are_listed():
+    table = text("scripting.md").partition("| `bpy.ops.gimbal_kit.` |")[2]
+    rows = re.findall(r"^\| (`.*) \| (.*) \|$", table, re.M)
+    assert len(rows) > 10
+    for names, listed in rows:
+        for name in re.findall(r"`(\w+)`", names):
+            actual = getattr(bpy.ops.gimbal_kit, name).get_rna_type().properties.keys()
+            assert set(re.findall(r"`(\w+)`", listed)) <= set(actual), name
 
 
 @pytest.mark.parametrize("page", PAGES)
