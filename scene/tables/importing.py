@@ -5,6 +5,7 @@ import os
 import numpy as np
 
 from ...core import RotationError
+from ...core.animation.flips import Flips
 from ...core.conventions import Convention
 from ...core.inputs import Array, finite, one_of
 from ...core.tables import MAX_BYTES
@@ -67,18 +68,14 @@ def import_table(
     if table.has_position and not position:
         notes.append("The table's positions were left out; Position keys them")
     chosen = Targets(list(matches))
-    space = table.space.lower().removesuffix(OWN_AXES).upper() if table.space else space
-    uses_reference = space == "OBJECT" or not table.space
-    within = Space.checked(space, relative_to if uses_reference else None, chosen)
+    within = _space(table, space, relative_to, chosen)
     require_posable(chosen)
 
     poses: dict[Target, Poses] = {}
-    short_ways = 0
-    doubtful = 0
+    flips: list[Flips] = []
     for target, series in matches.items():
-        frames, theirs, positions, flips = poses_of(
-            table, series, _frames(table, series, frame_start)
-        )
+        frames = _frames(table, series, frame_start)
+        frames, theirs, positions, own_flips = poses_of(table, series, frames)
         change = axes_change(target, table.convention, within, as_camera=as_camera)
         if table.space and not table.space.lower().endswith(OWN_AXES):
             change = as_unmarked(change, target, within)
@@ -86,10 +83,9 @@ def import_table(
         if positions is not None:
             positions = change.positions_to_blender(positions, rotations)
         poses[target] = Poses(frames, rotations, positions)
-        if flips:
-            short_ways += flips.count
-            doubtful += np.count_nonzero(flips.doubtful)
-    if doubtful:
+        if own_flips:
+            flips.append(own_flips)
+    if doubtful := sum(np.count_nonzero(each.doubtful) for each in flips):
         notes.append(
             f"{doubtful:,} jump(s) may be meant, and go the long way; see Always Short Way"
         )
@@ -113,7 +109,7 @@ def import_table(
         first_pose=ImportedPose.of(first, 0),
         last_pose=ImportedPose.of(first, -1),
         dropouts=table.dropouts,
-        short_ways=short_ways,
+        short_ways=sum(each.count for each in flips),
         is_preview=preview,
     )
 
@@ -152,6 +148,14 @@ def _read(
             unit=unit,
             after_block=show_progress,
         )
+
+
+def _space(table: Table, chosen: str, relative_to: Target | None, targets: Targets) -> Space:
+    """The space that the table states, or else the one that was chosen."""
+    if not table.space:
+        return Space.checked(chosen, relative_to, targets)
+    stated = table.space.lower().removesuffix(OWN_AXES).upper()
+    return Space.checked(stated, relative_to if stated == "OBJECT" else None, targets)
 
 
 def _leave_out_linked(matches: dict[Target, Series]) -> list[str]:
