@@ -1,11 +1,12 @@
 """Record what is seen before a change, and say afterwards what has moved and who is to blame."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
+from bpy.types import Armature
 
 from ...core.animation.differences import Differences, pose_differences
 from ...core.inputs import Array
@@ -107,7 +108,7 @@ class Witness:
         recording = Recording(self._targets, len(self.frames))
         values = []
         paths = [(value.block, value.path) for value in self._values]
-        with Player(self._targets, values=paths) as player:
+        with _posed(self._targets), Player(self._targets, values=paths) as player:
             for view in player.visit(self.frames, progress):
                 recording.add(view)
                 values.append([_read(value, view) for value in self._values])
@@ -165,6 +166,20 @@ class Witness:
         if angle >= differences.sizes[step, column]:
             return Miss(frame, angle=angle, what=what)
         return Miss(frame, distance=float(differences.distances[step, column]), what=what)
+
+
+@contextmanager
+def _posed(targets: Targets) -> Iterator[None]:
+    """In Rest Position an armature would hide every miss."""
+    rigs = [group.armature for group in targets.groups if group.armature and group.is_at_rest]
+    resting = [cast(Armature, rig.data) for rig in rigs]
+    for armature in resting:
+        armature.pose_position = "POSE"
+    try:
+        yield
+    finally:
+        for armature in resting:
+            armature.pose_position = "REST"
 
 
 def _read(value: DrivenValue, view: View) -> float:

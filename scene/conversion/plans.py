@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Constraint, NlaStrip, bpy_struct
+from bpy.types import Constraint, NlaStrip, PoseBone, bpy_struct
 
 from ...core import RotationError
 from ...core.animation.fitted import Fitted
@@ -66,6 +66,8 @@ def plan(target: Target, mode: str, animation: Animation, dependencies: Dependen
     """Raises RotationError with the reason, worded to follow the target's name."""
     if reason := why_not_editable(owner(target)):
         raise RotationError(reason)
+    if isinstance(target, PoseBone) and owner(target).mode == "EDIT":
+        raise RotationError("does not play while its armature is in Edit Mode; leave that first")
     _require_free_channels(target, mode, animation, dependencies)
     old_mode = target.rotation_mode
     name = rotation_property(old_mode)

@@ -306,6 +306,19 @@ def test_what_would_differ_once_it_is_unmuted():
     assert_left_untouched(partly, "ZXY", "muted curve")
 
 
+def test_an_armature_that_shows_no_pose_hides_no_miss():
+    rig = add_rig()
+    bone = key(rig.pose.bones[0], SWING)
+    to_strip(rig)
+    key(bone, {1: (0, 0, 0), 20: (40, 40, 0)})
+    to_strip(rig, blend_type="ADD")
+    rig.data.pose_position = "REST"
+    assert_left_untouched(bone, "XYZ", "would move")
+    assert rig.data.pose_position == "REST"
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert_left_untouched(bone, "XYZ", "Edit Mode")
+
+
 def test_progress_runs_from_start_to_end():
     told = []
     bones = random_walk(add_rig(5), "XYZ").pose.bones
