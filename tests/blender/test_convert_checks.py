@@ -197,6 +197,7 @@ def test_an_override_cannot_keep_a_drivers_order(tmp_path):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with bpy.data.libraries.load(library, link=True) as (_, wanted):
         wanted.collections = ["Character"]
+    bpy.context.scene.collection.children.link(wanted.collections[0])
     where = bpy.context.scene, bpy.context.view_layer
     wanted.collections[0].override_hierarchy_create(*where, do_fully_editable=True)
     bone = bpy.data.objects["Rig", None].pose.bones[0]
