@@ -1,6 +1,7 @@
 """Edits to animation that are all kept or all taken back."""
 
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
 import bpy
@@ -66,11 +67,11 @@ class Transaction:
         setattr(holder, name, value)
 
     def add_curves(
-        self, clip: Clip, path: str, indices: Iterable[int], group: str | None
+        self, clip: Clip, path: str, indices: Sequence[int], group: str | None
     ) -> list[FCurve]:
         """Empty curves for these channels, in the colours that Blender's own keying gives."""
         curves = clip.new_curves(path, indices, group)
-        self.on_undo(clip.remove_curves, curves)
+        self.on_undo(_remove_curves, clip, sys.intern(path), indices)
         if path.endswith(("location", "euler", "quaternion")):
             for curve in curves:
                 curve.color_mode = "AUTO_YRGB" if path.endswith("quaternion") else "AUTO_RGB"
@@ -82,8 +83,9 @@ class Transaction:
 
     def retire(self, clip: Clip, curves: list[FCurve]) -> None:
         """Free the curves' paths now, and delete the curves once all has gone well."""
+        # A library of actions has the same paths many thousand times, so they are shared.
+        self.on_undo(_set_paths, curves, [sys.intern(curve.data_path) for curve in curves])
         for curve in curves:
-            self.on_undo(setattr, curve, "data_path", curve.data_path)
             curve.data_path = '["retired"]'
         self._retired.append((clip, curves))
 
@@ -132,6 +134,15 @@ class Transaction:
         track.name = "[Action Stash]"
         track.mute = True
         track.lock = True
+
+
+def _remove_curves(clip: Clip, path: str, indices: Sequence[int]) -> None:
+    clip.remove_curves(filter(None, (clip.find(path, index) for index in indices)))
+
+
+def _set_paths(curves: list[FCurve], paths: list[str]) -> None:
+    for curve, path in zip(curves, paths, strict=True):
+        curve.data_path = path
 
 
 def _unkeyed_edits(objects: set[Object]) -> list[HeldValue]:
