@@ -10,3 +10,6 @@ def empty_scene():
     gimbal_kit.register()
     yield
     gimbal_kit.unregister()
+    # In Blender 4.3, reading `tool_settings` or `layer_collection` from `bpy.context` ties it to
+    # the scene for good. Once another file loads, writes through it corrupt freed memory.
+    assert bpy.context.id_data is None, "read these from the scene or the view layer instead"

@@ -160,7 +160,7 @@ def test_the_operator_takes_an_edge_and_selects_the_hinge():
         edge.select = all(door.data.vertices[v].co.xy[:] == (1, 1) for v in edge.vertices)
     for element in (*door.data.vertices, *door.data.polygons):
         element.select = False
-    bpy.context.tool_settings.mesh_select_mode = (False, True, False)
+    bpy.context.scene.tool_settings.mesh_select_mode = (False, True, False)
     bpy.ops.object.mode_set(mode="EDIT")
     bpy.ops.gimbal_kit.add_hinge(source="EDGE")
     assert bpy.context.selected_objects == [bpy.context.object] == [door.parent]

@@ -199,12 +199,31 @@ def link(name, folder):
     return wanted.objects[0]
 
 
+@contextmanager
+def spare_context():
+    """A second handle on Blender's context, for code that reads `bpy.context.layer_collection`.
+
+    In Blender 4.3 that ties the handle to the scene, and it dangles once another file loads.
+    """
+
+    class SpareContext(bpy.types.Context):
+        pass
+
+    shared = bpy.context
+    bpy.context = SpareContext(shared)
+    try:
+        yield
+    finally:
+        bpy.context = shared
+
+
 def rigify_human():
     import addon_utils
 
     addon_utils.enable("rigify", default_set=True)
     bpy.ops.object.armature_human_metarig_add()
-    bpy.ops.pose.rigify_generate()
+    with spare_context():
+        bpy.ops.pose.rigify_generate()
     bpy.ops.object.mode_set(mode="OBJECT")
     return bpy.data.objects["rig"]
 

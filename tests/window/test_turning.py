@@ -87,7 +87,8 @@ def test_escape_restores_exactly(window, mode):
 
 def test_with_a_tool_option_the_dial_starts_blenders_rotate(window):
     window.do("bpy.data.objects['Light'].location = (2, 0, 0); settings().show_dial = True")
-    window.do("tools = bpy.context.tool_settings; tools.use_proportional_edit_objects = True")
+    window.do("tools = bpy.context.scene.tool_settings")
+    window.do("tools.use_proportional_edit_objects = True")
     window.do("tools.proportional_size = 4; tools.proportional_edit_falloff = 'LINEAR'")
     window.do("bpy.ops.ed.undo_push()")
     drag_dial(window, 45, 90)
