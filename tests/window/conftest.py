@@ -29,3 +29,5 @@ def window(blender_window):
     yield blender_window
     assert "Traceback" not in blender_window.output[printed:]
     assert "Error" not in blender_window.output[printed:]
+    # Draw handlers share `bpy.context`, which must have no owner: see tests/blender/conftest.py.
+    assert blender_window.run("bpy.context.id_data is None")
